@@ -61,7 +61,7 @@ type Binding[T any] struct {
 	// number, names and order depend on the writer schema alone.
 	Variants []Variant[T]
 	// Pick returns which variant a record holds. Nil means the first.
-	// It must not keep indexes, which are set for Protobuf only.
+	// Indexes are set for Protobuf only, and alias the record.
 	Pick func(indexes Indexes, payload []byte) (int, error)
 	// Sparse means that variants may be mere parts of others, as the messages
 	// of a file are, so Preflight asks only that one of them be readable.
