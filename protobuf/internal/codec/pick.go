@@ -1,0 +1,105 @@
+package codec
+
+import (
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/protobuf/internal/schema"
+	"github.com/magicbyte/magicbyte/wire"
+)
+
+// Bind returns the binding of a writer's file, with a variant for each message.
+func Bind[T any](writer *schema.File, limits format.Limits, variant func(protoreflect.MessageDescriptor) format.Variant[T]) format.Binding[T] {
+	places := writer.Places()
+	b := format.Binding[T]{Sparse: true, Pick: newPicker(places, limits).pick}
+	for _, place := range places {
+		v := variant(place.Message)
+		v.Name = string(place.Message.FullName())
+		b.Variants = append(b.Variants, v)
+	}
+	return b
+}
+
+// A picker finds the message that a record's indexes name.
+//
+// Producers disagree on whether map<K, V> counts as a nested message. The
+// registry's own way of counting wins, unless only the other fits the payload.
+type picker struct {
+	choices map[string]*choice // by encoded indexes
+	limits  format.Limits
+}
+
+// A choice is the variants that one list of indexes can mean.
+type choice struct{ spelled, compiled *candidate }
+
+type candidate struct {
+	variant int
+	plan    *plan
+}
+
+func newPicker(places []schema.Place, limits format.Limits) *picker {
+	p := &picker{choices: map[string]*choice{}, limits: limits}
+	at := func(indexes []int) *choice {
+		key := string(wire.AppendIndexes(nil, indexes))
+		if p.choices[key] == nil {
+			p.choices[key] = &choice{}
+		}
+		return p.choices[key]
+	}
+	for i, place := range places {
+		c := &candidate{variant: i}
+		spelled := at(place.Spelled)
+		spelled.spelled = c
+		if compiled := at(place.Compiled); compiled != spelled {
+			compiled.compiled = c
+		}
+	}
+	var pl planner
+	for _, c := range p.choices {
+		for _, rival := range []*candidate{c.spelled, c.compiled} {
+			if rival != nil && c.compiled != nil {
+				rival.plan = pl.plan(places[rival.variant].Message, places[rival.variant].Message)
+			}
+		}
+	}
+	return p
+}
+
+var errNoSuchMessage = &format.Fault{
+	Class: format.ErrInvalid, Cause: wire.ErrFraming,
+	Text: "the message indexes are out of range for the writer's schema; the producer may have counted in another file",
+}
+
+func (p *picker) pick(indexes format.Indexes, payload []byte) (int, error) {
+	if len(indexes) == 1 && len(p.choices) > 0 { // the short form of [0]
+		return 0, nil
+	}
+	c := p.choices[string(indexes)]
+	if c == nil {
+		c = p.respelled(indexes)
+	}
+	switch {
+	case c == nil:
+	case c.compiled != nil && !p.fits(c.spelled, payload) && p.fits(c.compiled, payload):
+		return c.compiled.variant, nil
+	case c.spelled != nil:
+		return c.spelled.variant, nil
+	}
+	return 0, errNoSuchMessage
+}
+
+// respelled looks up indexes that are not in their shortest form.
+func (p *picker) respelled(indexes format.Indexes) *choice {
+	var numbers [100]int
+	var encoded [128]byte
+	parsed, _, err := wire.ParseIndexes(numbers[:0], indexes)
+	if err != nil {
+		return nil
+	}
+	return p.choices[string(wire.AppendIndexes(encoded[:0], parsed))]
+}
+
+func (p *picker) fits(c *candidate, payload []byte) bool {
+	var s scan
+	return c != nil && s.run(c.plan, payload, &p.limits) == nil && !s.unknown
+}
