@@ -10,29 +10,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/magicbyte/magicbyte/internal/cases"
-	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/protobuf"
 	"github.com/magicbyte/magicbyte/registryclient"
 	"github.com/magicbyte/magicbyte/serde"
 	"github.com/magicbyte/magicbyte/wire"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func jsonReader(c *registryclient.Client, reader format.Schema, opts ...serde.Option) *serde.Deserializer[[]byte] {
-	cfg := must(format.Configure(registryclient.Protobuf, format.Reading, opts))
-	return must(serde.NewDeserializer(c, cfg, must(must(format.LanguageOf(registryclient.Protobuf)).JSONReader(reader, cfg))))
-}
-
-func jsonWriter(c *registryclient.Client, name string, opts ...serde.Option) *serde.Serializer[[]byte] {
-	cfg := must(format.Configure(registryclient.Protobuf, format.Writing, opts))
-	return must(serde.NewSerializer(c, cfg, must(format.LanguageOf(registryclient.Protobuf)).JSONWriter(name, cfg)))
-}
 
 func TestInterop(t *testing.T) {
 	for _, c := range cases.LoadInterop(t, registryclient.Protobuf) {

@@ -35,18 +35,14 @@ func (s *Serializer[T]) registered(ctx context.Context, topic string) (*registry
 		return &latest.Schema, nil
 	}
 	l := lookup{base: s.base, language: s.writer.Type, found: map[string]registryclient.Reference{}}
-	request, err := l.request(ctx, s.writer.Local, s.cfg.References)
-	if err != nil {
-		return nil, err
-	}
 	if s.cfg.AutoRegister {
-		id, err := s.client.Register(ctx, subject, request, l.options()...)
+		id, err := l.register(ctx, subject, s.writer.Local, s.cfg.References)
 		if err != nil {
 			return nil, err
 		}
 		return s.ownSchema(ctx, id) // it may have inherited rules
 	}
-	version, err := l.find(ctx, subject, request)
+	version, err := l.locate(ctx, subject, s.writer.Local, s.cfg.References)
 	if err != nil {
 		return nil, err
 	}
@@ -104,14 +100,12 @@ func (l *lookup) reference(ctx context.Context, imported *format.Local) (registr
 	if ok {
 		return ref, nil
 	}
-	request, err := l.request(ctx, imported, nil)
-	if err == nil && l.cfg.AutoRegister {
-		_, err = l.client.Register(ctx, imported.Name, request, l.options()...)
+	if l.cfg.AutoRegister {
+		if _, err := l.register(ctx, imported.Name, imported, nil); err != nil {
+			return ref, err
+		}
 	}
-	if err != nil {
-		return ref, err
-	}
-	version, err := l.find(ctx, imported.Name, request)
+	version, err := l.locate(ctx, imported.Name, imported, nil)
 	if err != nil {
 		return ref, err
 	}
@@ -120,11 +114,33 @@ func (l *lookup) reference(ctx context.Context, imported *format.Local) (registr
 	return ref, nil
 }
 
+func (l *lookup) register(ctx context.Context, subject string, local *format.Local, given []registryclient.Reference) (int32, error) {
+	request, err := l.request(ctx, local, given)
+	if err != nil {
+		return 0, err
+	}
+	return l.client.Register(ctx, subject, request, l.options()...)
+}
+
+// locate returns the version of subject that holds local.
+func (l *lookup) locate(ctx context.Context, subject string, local *format.Local, given []registryclient.Reference) (version *registryclient.Version, err error) {
+	request, err := l.request(ctx, local, given)
+	if err == nil {
+		version, err = l.find(ctx, subject, request)
+	}
+	if errors.Is(err, registryclient.ErrNotRegistered) {
+		if same, searchErr := l.byMeaning(ctx, subject, local, given); same != nil || searchErr != nil {
+			return same, searchErr
+		}
+	}
+	return version, err
+}
+
 // find looks request up. On a miss it says how that differs from the latest version.
 func (l *lookup) find(ctx context.Context, subject string, request registryclient.Schema) (*registryclient.Version, error) {
 	same := registryclient.Matching(func(candidate *registryclient.Schema) bool {
 		a, b, err := l.parseBoth(ctx, candidate, &request)
-		return err == nil && a.Identity(l.cfg.Normalize) == b.Identity(l.cfg.Normalize)
+		return err == nil && l.likeness(a) == l.likeness(b)
 	})
 	version, err := l.client.Lookup(ctx, subject, request, append(l.options(), same)...)
 	if !errors.Is(err, registryclient.ErrNotRegistered) {

@@ -36,6 +36,14 @@ type Schema interface {
 	Fields() ([]Field, error)
 }
 
+// A Respelled is a [Schema] of a language whose programs hold generated code,
+// and so cannot send the text that was registered.
+type Respelled interface {
+	// Meaning is equal for two schemas that describe the same records, their
+	// imports included, however they are spelled.
+	Meaning() string
+}
+
 var languages = map[registryclient.Type]Language{}
 
 // Register is called by each format's init, so that a program links only the
