@@ -1,0 +1,136 @@
+package jsonschema
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/jsonschema/internal/bind"
+	"github.com/magicbyte/magicbyte/jsonschema/internal/check"
+	"github.com/magicbyte/magicbyte/jsonschema/internal/compat"
+	"github.com/magicbyte/magicbyte/jsonschema/internal/schema"
+	"github.com/magicbyte/magicbyte/jsonschema/internal/tape"
+	"github.com/magicbyte/magicbyte/registryclient"
+	"github.com/magicbyte/magicbyte/serde"
+)
+
+// NewDeserializer returns a deserializer that validates each record against
+// the schema that it was written with. Given a reader, it then drops what the
+// reader's closed objects do not declare, fills in the reader's defaults, and
+// validates against the reader. A nil reader delivers records as they are.
+//
+// A record that breaks its own schema is a serde.ErrInvalid. An enum value, a
+// oneOf branch or a record type that the reader lacks is a serde.ErrStranger.
+// Any other valid record that the reader or T cannot take is a serde.ErrUnreadable.
+func NewDeserializer[T any](c *registryclient.Client, reader *Schema, opts ...serde.Option) (*serde.Deserializer[T], error) {
+	cfg, err := format.Configure(registryclient.JSON, format.Reading, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := fit[T](reader, format.Reading); err != nil {
+		return nil, err
+	}
+	r, err := newReader(reader, cfg, bind.NewDecoder[T](cfg.Limits).Decode)
+	if err != nil {
+		return nil, err
+	}
+	return serde.NewDeserializer(c, cfg, r)
+}
+
+// A reading is one reader schema, which may be nil, with the way to deliver its documents.
+type reading[T any] struct {
+	cfg     *format.Config
+	reader  *check.Reader
+	deliver func(*tape.Doc, *T) error
+}
+
+func newReader[T any](reader *Schema, cfg *format.Config, deliver func(*tape.Doc, *T) error) (format.Reader[T], error) {
+	r := &reading[T]{cfg: cfg, deliver: deliver}
+	out := format.Reader[T]{Type: registryclient.JSON, Name: reader.Title(), Bind: r.bind}
+	if reader != nil {
+		r.reader = reader.asReader()
+	}
+	if cfg.Unframed {
+		if reader == nil {
+			return out, errors.New("jsonschema: AcceptUnframed needs a reader schema, since bare JSON names none")
+		}
+		out.Unframed = r.decoder(reader.graph)
+	}
+	return out, nil
+}
+
+func (r *reading[T]) decoder(writer *schema.Schema) func([]byte, *T) error {
+	plan := check.NewPlan(writer, r.reader, !r.cfg.SkipValidation)
+	return func(payload []byte, dst *T) error {
+		job := check.Begin(r.cfg.Limits)
+		defer job.End()
+		doc, err := job.Read(plan, payload)
+		if err != nil {
+			return err
+		}
+		if err = r.deliver(doc, dst); err != nil && r.cfg.SkipValidation {
+			return cmp.Or(job.Validate(writer), err) // a bad record is no reason to halt
+		}
+		return err
+	}
+}
+
+func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
+	parsed, err := parseSource(src)
+	if err != nil {
+		return format.Binding[T]{}, err
+	}
+	writer := parsed.graph
+	types, decode := writer.Types(), r.decoder(writer)
+	var binding format.Binding[T]
+	for _, n := range types {
+		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode}
+		if r.reader != nil {
+			r.recognize(&v, n, writer, types)
+		}
+		binding.Variants = append(binding.Variants, v)
+	}
+	if len(types) > 1 {
+		binding.Pick = func(_ format.Indexes, payload []byte) (int, error) { return pick(writer, types, payload, r.cfg.Limits) }
+	}
+	return binding, nil
+}
+
+// recognize decides whether n, one of the writer's record types, is the reader's.
+// Only titles that differ raise the question, and then a mere retitle must not
+// dead-letter good data, so the two schemas' properties settle it.
+func (r *reading[T]) recognize(v *format.Variant[T], n *schema.Node, writer *schema.Schema, siblings []*schema.Node) {
+	root, wanted := r.reader.Root, r.reader.Types()
+	named := n.Title() == "" || root.Title() != "" && root.Title() == writer.Root.Title() && (len(siblings) == 1 || len(wanted) == 1) ||
+		slices.ContainsFunc(wanted, func(w *schema.Node) bool {
+			return w.Title() == n.Title() || w.Title() == "" && w.Admits()&n.Admits() != 0
+		})
+	retitled := !named && slices.ContainsFunc(wanted, func(w *schema.Node) bool {
+		taken := slices.ContainsFunc(siblings, func(s *schema.Node) bool { return s.Title() == w.Title() })
+		return !taken && schema.Retitled(n, w)
+	})
+	if !named && !retitled {
+		v.Decode, v.Err = nil, format.Faultf(format.ErrStranger, "", "the record's schema has the title %q and is not a version of the reader's, %q; read several types with serde.Dispatch",
+			n.Title(), cmp.Or(root.Title(), schema.Describe(root)))
+		return
+	}
+	v.Gaps = func() error {
+		if writer.Same(r.reader.Schema) {
+			return nil
+		}
+		return format.Incompatible(compat.Gaps(n, root))
+	}
+}
+
+func pick(writer *schema.Schema, types []*schema.Node, payload []byte, limits format.Limits) (int, error) {
+	job := check.Begin(limits)
+	defer job.End()
+	if err := job.Scan(payload); err != nil {
+		return 0, err
+	}
+	if i := job.Choose(writer, types); i >= 0 {
+		return i, nil
+	}
+	return 0, job.Validate(writer)
+}

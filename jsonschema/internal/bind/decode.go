@@ -1,0 +1,151 @@
+package bind
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/jsonschema/internal/tape"
+)
+
+// A Decoder fills values of T from scanned documents. It departs from
+// encoding/json only to keep data right: 1.0 and 1e2 are integers, numbers in
+// an any are [json.Number], an exact name beats one in another letter case, and
+// a Go array that is too short is an error.
+type Decoder[T any] struct {
+	decode   decodeFunc
+	maxBytes int
+	pool     sync.Pool // of *scratch[T]
+}
+
+type scratch[T any] struct {
+	value T
+	state
+	target reflect.Value
+}
+
+// NewDecoder compiles the decoder of T.
+func NewDecoder[T any](limits format.Limits) *Decoder[T] {
+	d := &Decoder[T]{decode: compiler{}.decoder(reflect.TypeFor[T]()), maxBytes: limits.MaxBytes}
+	d.pool.New = func() any {
+		s := new(scratch[T])
+		s.target = reflect.ValueOf(&s.value).Elem()
+		return s
+	}
+	return d
+}
+
+// Decode replaces *dst, which is untouched on failure. The result shares no memory with doc.
+func (d *Decoder[T]) Decode(doc *tape.Doc, dst *T) error {
+	s := d.pool.Get().(*scratch[T])
+	s.doc, s.budget = doc, d.maxBytes-len(doc.Bytes())
+	err := d.decode(&s.state, 0, s.target)
+	if err == nil {
+		*dst = s.value
+	}
+	s.target.SetZero()
+	s.doc = nil
+	s.chunk.Reset()
+	d.pool.Put(s)
+	return err
+}
+
+// A decodeFunc sets v, which is zero, from the value t.
+type decodeFunc func(s *state, t int, v reflect.Value) error
+
+type state struct {
+	doc    *tape.Doc
+	budget int // of bytes
+	chunk  strings.Builder
+	quoted tape.Doc // the inside of a string, for the string option
+}
+
+// chunkSize is the most that one kept string holds in memory beyond itself.
+const chunkSize = 4 << 10
+
+// keep copies text, which is from the value t. Neighbouring strings share an allocation.
+func (s *state) keep(t int, text []byte) string {
+	if len(text) > s.chunk.Cap()-s.chunk.Len() {
+		if len(text) > chunkSize/4 {
+			return string(text)
+		}
+		start, _ := s.doc.Span(t)
+		s.chunk.Reset()
+		s.chunk.Grow(min(chunkSize, len(s.doc.Bytes())-start))
+	}
+	from := s.chunk.Len()
+	s.chunk.Write(text)
+	return s.chunk.String()[from:]
+}
+
+// spend takes count values of size bytes from the budget.
+func (s *state) spend(count int, size uintptr) error {
+	cost := int64(count) * int64(size)
+	if cost > int64(s.budget) {
+		return tape.TooLarge()
+	}
+	s.budget -= int(cost)
+	return nil
+}
+
+func (s *state) unreadable(t int, cause error, text string, args ...any) error {
+	fault := format.Faultf(format.ErrUnreadable, s.doc.Pointer(t), text, args...)
+	fault.Cause = cause
+	return fault
+}
+
+// mismatch is the result for a value of another kind than v takes. A null leaves v zero.
+func (s *state) mismatch(t int, v reflect.Value) error {
+	if s.doc.Kind(t) == tape.Null {
+		return nil
+	}
+	return s.unreadable(t, nil, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
+}
+
+// What a map costs, about, and each entry beyond its key and value.
+const mapBytes, entryBytes = 48, 16
+
+func (s *state) dynamic(t int) (any, error) {
+	switch d := s.doc; d.Kind(t) {
+	case tape.Null:
+		return nil, nil
+	case tape.Boolean:
+		return d.Raw(t)[0] == 't', nil
+	case tape.Number:
+		return json.Number(s.keep(t, d.Raw(t))), nil
+	case tape.String:
+		return s.keep(t, d.Text(t)), nil
+	case tape.Array:
+		return s.dynamicArray(t)
+	}
+	return s.dynamicObject(t)
+}
+
+func (s *state) dynamicArray(t int) (items []any, err error) {
+	if err := s.spend(s.doc.Len(t)+1, 32); err != nil {
+		return nil, err
+	}
+	items = make([]any, s.doc.Len(t))
+	for i, item := 0, t+1; i < len(items) && err == nil; i, item = i+1, s.doc.Next(item) {
+		items[i], err = s.dynamic(item)
+	}
+	return items, err
+}
+
+func (s *state) dynamicObject(t int) (members map[string]any, err error) {
+	size := s.doc.Len(t)
+	if size > 0 {
+		size = max(size, 6) // a map grows eight entries at a time
+	}
+	if err := s.spend(size+1, mapBytes+entryBytes); err != nil {
+		return nil, err
+	}
+	members = make(map[string]any, s.doc.Len(t))
+	for k := t + 1; k < s.doc.Next(t) && err == nil; k = s.doc.Next(k + 1) {
+		name := s.keep(k, s.doc.Text(k))
+		members[name], err = s.dynamic(k + 1)
+	}
+	return members, err
+}

@@ -1,0 +1,200 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/magicbyte/magicbyte/jsonschema/internal/tape"
+)
+
+// Fixed returns the values of the node's const or enum, or nil.
+func (n *Node) Fixed() *Values {
+	for _, part := range n.Parts {
+		if part.Const != nil {
+			return part.Const
+		}
+		if part.Enum != nil {
+			return part.Enum
+		}
+	}
+	return nil
+}
+
+// Admits returns the kinds of value that the node's type, const and enum allow.
+func (n *Node) Admits() tape.Kind {
+	kinds := tape.Any
+	for _, part := range n.Parts {
+		kinds &= part.Kinds
+	}
+	if fixed := n.Fixed(); fixed != nil && fixed.Kinds&tape.Number != 0 {
+		kinds &= fixed.Kinds | tape.Integer
+	} else if fixed != nil {
+		kinds &= fixed.Kinds
+	}
+	return kinds
+}
+
+// Union returns the branches of the node's own oneOf or anyOf.
+func (n *Node) Union() []*Node {
+	if n.OneOf != nil {
+		return n.OneOf
+	}
+	return n.AnyOf
+}
+
+func (n *Node) branches() []*Node {
+	for _, part := range n.Parts {
+		if union := part.Union(); union != nil {
+			return union
+		}
+	}
+	return nil
+}
+
+// Alternatives returns the branches of the node's union, with those of nested
+// unions in their place, or just the node if it has none.
+func (n *Node) Alternatives() []*Node {
+	if n.branches() == nil {
+		return n.Parts[:1:1]
+	}
+	var leaves []*Node
+	seen := map[*Node]bool{}
+	var walk func(*Node)
+	walk = func(n *Node) {
+		for _, branch := range n.branches() {
+			if seen[branch.Target()] {
+				continue
+			}
+			if seen[branch.Target()] = true; branch.branches() == nil || len(branch.Members()) > 0 {
+				leaves = append(leaves, branch)
+			} else {
+				walk(branch)
+			}
+		}
+	}
+	walk(n)
+	return leaves
+}
+
+// Members returns the properties that the node's parts declare, each name once.
+func (n *Node) Members() []Property {
+	var members []Property
+	seen := map[string]bool{}
+	for _, part := range n.Parts {
+		for _, p := range part.Properties {
+			if p.Schema != nil && !seen[p.Name] {
+				seen[p.Name], p.Required = true, n.Requires(p.Name)
+				members = append(members, p)
+			}
+		}
+	}
+	return members
+}
+
+// Requires reports whether some part of the node requires a member.
+func (n *Node) Requires(name string) bool {
+	return slices.ContainsFunc(n.Parts, func(part *Node) bool {
+		p := part.Property(name)
+		return p != nil && p.Required
+	})
+}
+
+// Member returns the schema that some part of the node declares for a name, or nil.
+func (n *Node) Member(name string) *Node {
+	for _, part := range n.Parts {
+		if declared := part.Declared(name); declared != nil {
+			return declared
+		}
+	}
+	return nil
+}
+
+// Matching returns the schema of the first pattern that matches a name, or nil.
+func (n *Node) Matching(name string) *Node {
+	for _, p := range n.Patterns {
+		if p.Pattern.MatchString(name) {
+			return p.Schema
+		}
+	}
+	return nil
+}
+
+// Cover returns the node's schema for a member that it does not declare, or nil.
+func (n *Node) Cover(name string) *Node {
+	return cmp.Or(n.Matching(name), n.Additional, n.UnevaluatedProperties)
+}
+
+// Item returns the schema that some part of the node has for an array's i-th item, or nil.
+func (n *Node) Item(i int) *Node {
+	for _, part := range n.Parts {
+		if i < len(part.Tuple) {
+			return part.Tuple[i]
+		}
+		if part.Items != nil {
+			return part.Items
+		}
+	}
+	return nil
+}
+
+// MapValue returns the schema that some part of the node has for all undeclared members, or nil.
+func (n *Node) MapValue() *Node {
+	for _, part := range n.Parts {
+		if !part.Additional.True() && !part.Additional.False() {
+			return part.Additional
+		}
+		if part.Additional.False() && len(part.Patterns) == 1 {
+			return part.Patterns[0].Schema
+		}
+	}
+	return nil
+}
+
+// Likeness says how alike two schemas look, as the share of their property
+// names that both declare. It is negative if no value can satisfy both because
+// of their types or of a constant member, and above 1 if their titles agree.
+func Likeness(a, b *Node) float64 {
+	if a.Admits()&b.Admits() == 0 {
+		return -1
+	}
+	if title := a.Title(); title != "" && title == b.Title() {
+		return 2
+	}
+	ours, shared := a.Members(), 0
+	for _, p := range ours {
+		if other := b.Member(p.Name); other != nil {
+			if shared++; disjoint(p.Schema.Fixed(), other.Fixed()) {
+				return -1
+			}
+		}
+	}
+	if all := len(ours) + len(b.Members()) - shared; all > 0 {
+		return float64(shared) / float64(all)
+	}
+	return 1
+}
+
+func disjoint(a, b *Values) bool {
+	return a != nil && b != nil && len(a.Without(b).Texts) == len(a.Texts)
+}
+
+// Retitled reports whether a writer whose title is not the reader's still looks
+// like a version of the reader's record: they share an $id or most of their
+// properties, or one declares a part of the other's with all that the reader needs.
+func Retitled(writer, reader *Node) bool {
+	if id := writer.Annotation("$id"); id != "" && id == reader.Annotation("$id") {
+		return true
+	}
+	if likeness := Likeness(writer, reader); likeness <= 0 || likeness > 0.5 {
+		return likeness > 0.5
+	}
+	missing, wanted := 0, reader.Members()
+	for _, p := range wanted {
+		if writer.Member(p.Name) == nil {
+			if missing++; p.Required && p.Schema.Default() == "" {
+				return false
+			}
+		}
+	}
+	return missing == 0 || len(wanted)-missing == len(writer.Members())
+}
