@@ -55,8 +55,8 @@ func appendValue[T any](job *check.Job, dst []byte, v *T) ([]byte, error) {
 	if err == nil {
 		err = job.Scan(out[len(dst):])
 	}
-	if err == nil && !job.Doc().Plain() {
-		err = bind.Altered(out[len(dst):], v)
+	if err == nil {
+		err = bind.Altered(job.Doc(), v)
 	}
 	return out, err
 }

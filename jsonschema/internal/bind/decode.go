@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"encoding/json"
 	"reflect"
 	"strings"
 	"sync"
@@ -12,7 +11,7 @@ import (
 
 // A Decoder fills values of T from scanned documents. It departs from
 // encoding/json only to keep data right: 1.0 and 1e2 are integers, numbers in
-// an any are [json.Number], an exact name beats one in another letter case, and
+// an any are [encoding/json.Number], an exact name beats one in another letter case, and
 // a Go array that is too short is an error.
 type Decoder[T any] struct {
 	decode   decodeFunc
@@ -102,50 +101,4 @@ func (s *state) mismatch(t int, v reflect.Value) error {
 		return nil
 	}
 	return s.unreadable(t, nil, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
-}
-
-// What a map costs, about, and each entry beyond its key and value.
-const mapBytes, entryBytes = 48, 16
-
-func (s *state) dynamic(t int) (any, error) {
-	switch d := s.doc; d.Kind(t) {
-	case tape.Null:
-		return nil, nil
-	case tape.Boolean:
-		return d.Raw(t)[0] == 't', nil
-	case tape.Number:
-		return json.Number(s.keep(t, d.Raw(t))), nil
-	case tape.String:
-		return s.keep(t, d.Text(t)), nil
-	case tape.Array:
-		return s.dynamicArray(t)
-	}
-	return s.dynamicObject(t)
-}
-
-func (s *state) dynamicArray(t int) (items []any, err error) {
-	if err := s.spend(s.doc.Len(t)+1, 32); err != nil {
-		return nil, err
-	}
-	items = make([]any, s.doc.Len(t))
-	for i, item := 0, t+1; i < len(items) && err == nil; i, item = i+1, s.doc.Next(item) {
-		items[i], err = s.dynamic(item)
-	}
-	return items, err
-}
-
-func (s *state) dynamicObject(t int) (members map[string]any, err error) {
-	size := s.doc.Len(t)
-	if size > 0 {
-		size = max(size, 6) // a map grows eight entries at a time
-	}
-	if err := s.spend(size+1, mapBytes+entryBytes); err != nil {
-		return nil, err
-	}
-	members = make(map[string]any, s.doc.Len(t))
-	for k := t + 1; k < s.doc.Next(t) && err == nil; k = s.doc.Next(k + 1) {
-		name := s.keep(k, s.doc.Text(k))
-		members[name], err = s.dynamic(k + 1)
-	}
-	return members, err
 }

@@ -35,16 +35,28 @@ var appenders = sync.Pool{New: func() any {
 }}
 
 // Append appends v as encoding/json writes it, but does not escape HTML.
-func Append(dst []byte, v any) ([]byte, error) {
+func Append(dst []byte, v any) (out []byte, err error) {
+	switch dynamic := v.(type) {
+	case *any:
+		out, err = appendDynamic(dst, *dynamic, 0)
+	case *map[string]any:
+		out, err = appendDynamic(dst, *dynamic, 0)
+	default:
+		out, err = appendReflected(dst, v)
+	}
+	if err != nil {
+		return dst, unwritable(v, err)
+	}
+	return out, nil
+}
+
+func appendReflected(dst []byte, v any) ([]byte, error) {
 	a := appenders.Get().(*appender)
 	a.out = dst
 	err := a.Encode(v)
 	dst, a.out = a.out, nil
 	appenders.Put(a)
-	if err != nil {
-		return dst, unwritable(v, err)
-	}
-	return dst, nil
+	return dst, err
 }
 
 func unwritable(v any, err error) error {
@@ -62,10 +74,10 @@ func unwritable(v any, err error) error {
 	return fault
 }
 
-// Altered returns an ErrInvalid if text, which [Append] made of v, has U+FFFD
+// Altered returns an ErrInvalid if doc, which [Append] made of v, has U+FFFD
 // in place of bytes that are not UTF-8, as encoding/json does without a word.
-func Altered(text []byte, v any) error {
-	if !bytes.Contains(text, []byte(`\ufffd`)) && !bytes.Contains(text, []byte("\ufffd")) {
+func Altered(doc *tape.Doc, v any) error {
+	if !doc.HasReplacement() {
 		return nil
 	}
 	if located, ok := errors.AsType[*jsontext.SyntacticError](marshalStrictly(v)); ok {

@@ -2,10 +2,10 @@ package schema
 
 import (
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
-	lib "github.com/santhosh-tekuri/jsonschema/v6"
 )
 
 // PatternTime is how long patterns that need backtracking may take on a record.
@@ -16,12 +16,14 @@ const PatternTime = time.Second
 type Pattern struct {
 	source       string
 	linear       *regexp.Regexp
+	ascii        func() *automaton // made at first use; nil where linear must serve
 	backtracking *regexp2.Regexp
 }
 
 func compilePattern(source string) (p *Pattern, err error) {
 	p = &Pattern{source: source}
 	if p.linear, err = regexp.Compile(source); err == nil {
+		p.ascii = sync.OnceValue(func() *automaton { return newAutomaton(source) })
 		return p, nil
 	}
 	if p.backtracking, err = regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode); err != nil {
@@ -39,6 +41,11 @@ func (p *Pattern) String() string { return p.source }
 // Where that gave up, the time is over any allowance.
 func (p *Pattern) Match(text []byte) (matched bool, spent time.Duration) {
 	if p.linear != nil {
+		if a := p.ascii(); a != nil {
+			if matched, answered := a.match(text); answered {
+				return matched, 0
+			}
+		}
 		return p.linear.Match(text), 0
 	}
 	start := time.Now()
@@ -49,16 +56,8 @@ func (p *Pattern) Match(text []byte) (matched bool, spent time.Duration) {
 	return matched, time.Since(start)
 }
 
-// MatchString implements [lib.Regexp].
+// MatchString is what the library calls.
 func (p *Pattern) MatchString(text string) bool {
 	matched, _ := p.Match([]byte(text))
 	return matched
-}
-
-// formatCheck returns the test for a format, or nil if it is only an annotation.
-func formatCheck(f *lib.Format) func([]byte) bool {
-	if f == nil || f.Name == "semver" || f.Name == "period" { // the library's own, which no draft defines
-		return nil
-	}
-	return func(text []byte) bool { return f.Validate(string(text)) == nil }
 }

@@ -3,6 +3,7 @@
 package tape
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"unicode"
@@ -79,7 +80,6 @@ type Doc struct {
 	spans     [][2]uint32 // in unescaped
 	hashes    []uint64
 	slots     []uint32
-	wide      bool // whether some string goes beyond ASCII
 
 	maxDepth, maxTokens int
 	err                 error
@@ -91,8 +91,10 @@ func (d *Doc) Bytes() []byte { return d.data }
 // Tokens returns how many values and names the document holds.
 func (d *Doc) Tokens() int { return len(d.tokens) }
 
-// Plain reports whether every string is ASCII with no escapes.
-func (d *Doc) Plain() bool { return !d.wide && len(d.spans) == 0 }
+// HasReplacement reports whether some string holds U+FFFD.
+func (d *Doc) HasReplacement() bool {
+	return bytes.Contains(d.data, []byte("\ufffd")) || bytes.Contains(d.unescaped, []byte("\ufffd"))
+}
 
 // Kind returns a value's type.
 func (d *Doc) Kind(t int) Kind { return d.tokens[t].kind }

@@ -20,7 +20,7 @@ const failed = -1
 // Scan indexes data, which d then aliases, less any byte order mark. It refuses
 // all but one well-formed UTF-8 value with no duplicate names, within the limits.
 func (d *Doc) Scan(data []byte, limits format.Limits) error {
-	d.data, d.wide = bytes.TrimPrefix(data, []byte("\ufeff")), false
+	d.data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	d.tokens, d.unescaped, d.spans, d.hashes, d.err = d.tokens[:0], d.unescaped[:0], d.spans[:0], d.hashes[:0], nil
 	d.maxDepth, d.maxTokens = limits.MaxDepth, (min(limits.MaxBytes, math.MaxInt32)-len(data))/tokenBytes
 	if end := d.value(d.space(0), 0); end != failed && d.space(end) < len(d.data) {
@@ -181,7 +181,6 @@ func (d *Doc) string(start int) int {
 	case !utf8.Valid(d.data[start:i]):
 		return d.malformed(start, "a string is not valid UTF-8")
 	}
-	d.wide = true
 	return d.push(String, 0, start, i+1)
 }
 
