@@ -1,6 +1,7 @@
 package serde
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -37,7 +38,7 @@ func (d *Deserializer[T]) asCase() (dispatchCase, error) {
 		shape := format.Binding[struct{}]{Pick: typed.Pick, Sparse: typed.Sparse}
 		var decoders []func([]byte) (any, error)
 		for _, v := range typed.Variants {
-			shape.Variants = append(shape.Variants, format.Variant[struct{}]{Name: v.Name, Err: v.Err, Gaps: v.Gaps})
+			shape.Variants = append(shape.Variants, format.Variant[struct{}]{Name: v.Name, Err: cmp.Or(v.Err, v.Doubt), Gaps: v.Gaps})
 			decoders = append(decoders, func(payload []byte) (any, error) {
 				dst := new(T)
 				return dst, v.Decode(payload, dst)
@@ -124,10 +125,13 @@ func bindCases[E any](cases []dispatchCase, src format.Source) (format.Binding[E
 		}
 	}
 	for i := range out.Variants {
+		able := slices.DeleteFunc(slices.Clone(claims[i]), func(c format.Variant[E]) bool { return c.Err != nil })
 		switch v := &out.Variants[i]; {
 		case v.Decode != nil:
-		case len(claims[i]) == 1:
-			*v = claims[i][0]
+		case len(able) == 1:
+			*v = able[0]
+		case len(able) == 0 && len(claims[i]) > 0:
+			*v = claims[i][0] // it may be a version of theirs, so it is no stranger
 		default:
 			v.Err = format.Faultf(ErrStranger, "", "the record is a %q, which is not one of the cases %q; add a case for it to serde.Dispatch", v.Name, names)
 		}

@@ -82,6 +82,9 @@ type Variant[T any] struct {
 	// Err is set, in place of Decode, if no such record can be read. It wraps
 	// [ErrStranger] for another type, and [ErrUnreadable] for the reader's own.
 	Err error
+	// Doubt, if set, means that the reader takes this type only for its likeness
+	// to its own. Where there are several readers to choose from, it is the Err.
+	Doubt error
 	// Gaps, if set, tells Preflight why some such records would be refused.
 	Gaps func() error
 }
