@@ -3,7 +3,6 @@ package jsonschema
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/jsonschema/internal/bind"
@@ -87,7 +86,10 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 	for _, n := range types {
 		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode}
 		if r.reader != nil {
-			r.recognize(&v, n, writer, types)
+			recognize(&v, n, writer, r.reader.Schema)
+		}
+		if r.reader != nil && !writer.Same(r.reader.Schema) {
+			v.Gaps = func() error { return format.Incompatible(compat.Gaps(n, r.reader.Root)) }
 		}
 		binding.Variants = append(binding.Variants, v)
 	}
@@ -95,32 +97,6 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 		binding.Pick = func(_ format.Indexes, payload []byte) (int, error) { return pick(writer, types, payload, r.cfg.Limits) }
 	}
 	return binding, nil
-}
-
-// recognize decides whether n, one of the writer's record types, is the reader's.
-// Only titles that differ raise the question, and then a mere retitle must not
-// dead-letter good data, so the two schemas' properties settle it.
-func (r *reading[T]) recognize(v *format.Variant[T], n *schema.Node, writer *schema.Schema, siblings []*schema.Node) {
-	root, wanted := r.reader.Root, r.reader.Types()
-	named := n.Title() == "" || root.Title() != "" && root.Title() == writer.Root.Title() && (len(siblings) == 1 || len(wanted) == 1) ||
-		slices.ContainsFunc(wanted, func(w *schema.Node) bool {
-			return w.Title() == n.Title() || w.Title() == "" && w.Admits()&n.Admits() != 0
-		})
-	retitled := !named && slices.ContainsFunc(wanted, func(w *schema.Node) bool {
-		taken := slices.ContainsFunc(siblings, func(s *schema.Node) bool { return s.Title() == w.Title() })
-		return !taken && schema.Retitled(n, w)
-	})
-	if !named && !retitled {
-		v.Decode, v.Err = nil, format.Faultf(format.ErrStranger, "", "the record's schema has the title %q and is not a version of the reader's, %q; read several types with serde.Dispatch",
-			n.Title(), cmp.Or(root.Title(), schema.Describe(root)))
-		return
-	}
-	v.Gaps = func() error {
-		if writer.Same(r.reader.Schema) {
-			return nil
-		}
-		return format.Incompatible(compat.Gaps(n, root))
-	}
 }
 
 func pick(writer *schema.Schema, types []*schema.Node, payload []byte, limits format.Limits) (int, error) {

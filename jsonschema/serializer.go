@@ -88,7 +88,7 @@ func newWriter[T any](local *Schema, cfg *format.Config, encode encodeFunc[T]) f
 			defer job.End()
 			out, err := encode(job, dst, v)
 			for i := 0; err == nil && i < len(rules); i++ {
-				err = job.Validate(rules[i])
+				err = job.ValidateWritten(rules[i])
 			}
 			return out, err
 		}}, err

@@ -14,11 +14,10 @@ type adapter struct {
 	reader  *Reader
 	maxSize int
 
-	out    []byte
-	copied int  // how much of the document out stands for
-	edited bool // if not, out is unused
-	// guessed is whether a member was dropped on the word of a union's branch.
-	guessed bool
+	out     []byte
+	copied  int  // how much of the document out stands for
+	edited  bool // if not, out is unused
+	dropped bool // whether any member was left out
 
 	nodes []*schema.Node // a stack: those that apply to each open value
 	added []string
@@ -27,7 +26,7 @@ type adapter struct {
 // adapt returns the adapted document, or nil if it needs no change.
 func (a *adapter) adapt(v *validator, reader *Reader, root *schema.Node, maxSize int) ([]byte, error) {
 	a.validator, a.reader, a.maxSize = v, reader, maxSize
-	a.out, a.copied, a.edited, a.guessed, a.nodes = a.out[:0], 0, false, false, append(a.nodes[:0], root)
+	a.out, a.copied, a.edited, a.dropped, a.nodes = a.out[:0], 0, false, false, append(a.nodes[:0], root)
 	if a.value(0, 0); !a.edited || v.err != nil {
 		return nil, v.err
 	}
@@ -43,11 +42,10 @@ func (a *adapter) cut(start, end int) {
 // value adapts t to a.nodes[from:], and takes those off the stack.
 func (a *adapter) value(t, from int) {
 	if kind := a.doc.Kind(t); kind >= tape.Array && a.err == nil && slices.ContainsFunc(a.nodes[from:], adapts) {
-		branched := a.expand(t, from)
-		if kind == tape.Array {
+		if a.expand(t, from); kind == tape.Array {
 			a.items(t, a.nodes[from:])
 		} else {
-			a.members(t, a.nodes[from:], branched)
+			a.members(t, a.nodes[from:])
 		}
 	}
 	a.nodes = a.nodes[:from]
@@ -61,8 +59,8 @@ func (a *adapter) push(from int, n *schema.Node) {
 	}
 }
 
-// expand pushes the other nodes that apply to t, and reports whether any is a union's branch.
-func (a *adapter) expand(t, from int) (branched bool) {
+// expand pushes the other nodes that apply to t.
+func (a *adapter) expand(t, from int) {
 	for i := from; i < len(a.nodes); i++ {
 		n := a.nodes[i]
 		if !n.InPlace {
@@ -77,7 +75,6 @@ func (a *adapter) expand(t, from int) (branched bool) {
 		for _, branches := range [...][]*schema.Node{n.OneOf, n.AnyOf} {
 			if chosen := a.choose(branches, t); chosen >= 0 {
 				a.push(from, branches[chosen])
-				branched = true
 			}
 		}
 		if n.If != nil {
@@ -89,7 +86,6 @@ func (a *adapter) expand(t, from int) (branched bool) {
 			}
 		}
 	}
-	return branched
 }
 
 func (a *adapter) items(t int, nodes []*schema.Node) {
@@ -109,7 +105,7 @@ func (a *adapter) items(t int, nodes []*schema.Node) {
 	}
 }
 
-func (a *adapter) members(t int, nodes []*schema.Node, branched bool) {
+func (a *adapter) members(t int, nodes []*schema.Node) {
 	d := a.doc
 	kept, previousEnd, guess := 0, 0, 0
 	for k, last := t+1, d.Next(t); k < last; k = d.Next(k + 1) {
@@ -127,7 +123,7 @@ func (a *adapter) members(t int, nodes []*schema.Node, branched bool) {
 				end, _ = d.Span(next)
 			}
 			a.cut(start, end)
-			a.nodes, a.guessed = a.nodes[:from], a.guessed || branched
+			a.nodes, a.dropped = a.nodes[:from], true
 		}
 		previousEnd = end
 	}

@@ -43,6 +43,7 @@ type failure struct {
 	name  string // the member or keyword, where the rule has several
 	at    int
 	rule  rule
+	byTag bool // a union failed on the value of a const or enum member
 	union rule // set if this is just the nearest of several branches that failed
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/magicbyte/magicbyte/internal/format"
@@ -49,9 +50,24 @@ func (j *Job) Validate(s *schema.Schema) error {
 	return j.fault(format.ErrInvalid, "", "")
 }
 
+// ValidateWritten is [Job.Validate] for a document made from a Go value.
+func (j *Job) ValidateWritten(s *schema.Schema) error {
+	if ok, err := j.v.run(&j.doc, s, j.limits); ok || err != nil {
+		return err
+	}
+	if j.doc.Kind(j.v.failure.at) == tape.Null {
+		return j.fault(format.ErrInvalid, "", "; a nil slice, map or pointer is written as null, so set it or tag it omitempty")
+	}
+	return j.fault(format.ErrInvalid, "", "; correct the value, or change the schema")
+}
+
 func (j *Job) fault(class error, before, after string) error {
 	f := &j.v.failure
-	return &format.Fault{Class: class, Path: j.v.doc.Pointer(f.at), Text: before + f.text(j.v.doc) + after}
+	path := j.v.doc.Pointer(f.at)
+	if f.rule == ruleRequired {
+		path += tape.Step(f.name)
+	}
+	return &format.Fault{Class: class, Path: path, Text: before + f.text(j.v.doc) + after}
 }
 
 // Choose returns which of a schema's branches the document belongs to, or -1.
@@ -66,7 +82,8 @@ type Plan struct {
 	reader   *Reader // nil if there is nothing to do after the writer's check
 	validate bool
 	same     bool
-	branched bool // whether the writer has a union
+	rivals   bool     // see rivalry
+	pairings sync.Map // of *pairing, by the writer's and the reader's node
 }
 
 // NewPlan returns the plan for a writer and a reader, which may be nil.
@@ -75,9 +92,7 @@ func NewPlan(writer *schema.Schema, reader *Reader, validate bool) *Plan {
 	if p.same && !reader.defaulted && validate {
 		p.reader = nil
 	}
-	for _, n := range writer.Nodes {
-		p.branched = p.branched || n.Union() != nil
-	}
+	p.rivals = p.reader != nil && !p.same && slices.ContainsFunc(writer.Nodes, rivalry)
 	return p
 }
 
@@ -119,7 +134,7 @@ func (j *Job) adapt(p *Plan) (*tape.Doc, error) {
 	if text == nil {
 		return &j.doc, err
 	}
-	if j.a.guessed {
+	if j.a.dropped && p.rivals {
 		if err := j.lackedBranch(p); err != nil {
 			return nil, err
 		}
@@ -130,9 +145,14 @@ func (j *Job) adapt(p *Plan) (*tape.Doc, error) {
 // refuse classes the reader's failure on doc.
 func (j *Job) refuse(p *Plan, doc *tape.Doc) (*tape.Doc, error) {
 	const before = "the record is valid, but not under the reader schema: "
-	err := j.fault(format.ErrUnreadable, before, "; update the reader, or give the property a default if it is missing")
-	if r := j.v.failure.rule; r == ruleEnum || r == ruleConst {
+	var err error
+	switch f := j.v.failure; {
+	case f.rule == ruleEnum || f.rule == ruleConst || f.byTag:
 		err = j.fault(format.ErrStranger, before, "; add the value to the reader")
+	case f.rule == ruleRequired:
+		err = j.fault(format.ErrUnreadable, before, "; give it a default in the reader, or make it optional")
+	default:
+		err = j.fault(format.ErrUnreadable, before, "; widen the reader")
 	}
 	// Defaults can break a rule that the record itself keeps, such as maxProperties.
 	if doc != &j.doc && j.acceptable(p, &j.doc) {
@@ -142,16 +162,4 @@ func (j *Job) refuse(p *Plan, doc *tape.Doc) (*tape.Doc, error) {
 		return nil, lacked
 	}
 	return nil, err
-}
-
-func (j *Job) lackedBranch(p *Plan) error {
-	if !p.branched {
-		return nil
-	}
-	j.writerV.start(&j.doc, p.writer, j.limits)
-	j.v.start(&j.doc, p.reader.Schema, j.limits)
-	if at := j.lacking(p.writer.Root, p.reader.Root, 0); at >= 0 && j.v.err == nil {
-		return format.Faultf(format.ErrStranger, j.doc.Pointer(at), "the value is of a oneOf or anyOf branch that the reader lacks; add the branch to the reader")
-	}
-	return j.v.err
 }

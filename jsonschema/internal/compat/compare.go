@@ -2,6 +2,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -123,6 +124,9 @@ func (c *comparer) compare(was, is *term) *diff {
 	} else {
 		d.otherKind(was, is)
 	}
+	if c.lenient && !d.passes() {
+		d = cmp.Or(c.forgive(was, is), d)
+	}
 	c.diffs[pair] = d
 	return d
 }
@@ -137,10 +141,8 @@ func (d *diff) sameKind(was, is *term) {
 		d.arrays(old, now)
 	case "object":
 		d.objects(old, now)
-	case kindEnum:
-		d.values(old.Enum, now.Enum)
-	case kindConst:
-		d.values(old.Const, now.Const)
+	case kindEnum, kindConst:
+		d.values(was.values(), is.values())
 	case kindCombined:
 		d.combined(was, is)
 	case kindConditional:

@@ -81,9 +81,6 @@ func resolve(base, ref string) string {
 	if err != nil {
 		return ref
 	}
-	if relative := !strings.Contains(ref, ":"); relative && from.Opaque != "" {
-		to.Opaque = from.Opaque
-	}
 	return to.String()
 }
 
@@ -102,6 +99,7 @@ func (c *catalog) Load(location string) (any, error) {
 	if object, ok := value.(map[string]any); ok && d.draft() == nil && c.known[d.dialect()] == nil {
 		delete(object, "$schema") // registries read an unknown one as none
 	}
+	tidy(value, false)
 	return value, err
 }
 

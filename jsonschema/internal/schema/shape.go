@@ -51,6 +51,9 @@ func (n *Node) branches() []*Node {
 	return nil
 }
 
+// Branched reports whether some part of the node has a oneOf or an anyOf.
+func (n *Node) Branched() bool { return n.branches() != nil }
+
 // Alternatives returns the branches of the node's union, with those of nested
 // unions in their place, or just the node if it has none.
 func (n *Node) Alternatives() []*Node {
@@ -148,53 +151,4 @@ func (n *Node) MapValue() *Node {
 		}
 	}
 	return nil
-}
-
-// Likeness says how alike two schemas look, as the share of their property
-// names that both declare. It is negative if no value can satisfy both because
-// of their types or of a constant member, and above 1 if their titles agree.
-func Likeness(a, b *Node) float64 {
-	if a.Admits()&b.Admits() == 0 {
-		return -1
-	}
-	if title := a.Title(); title != "" && title == b.Title() {
-		return 2
-	}
-	ours, shared := a.Members(), 0
-	for _, p := range ours {
-		if other := b.Member(p.Name); other != nil {
-			if shared++; disjoint(p.Schema.Fixed(), other.Fixed()) {
-				return -1
-			}
-		}
-	}
-	if all := len(ours) + len(b.Members()) - shared; all > 0 {
-		return float64(shared) / float64(all)
-	}
-	return 1
-}
-
-func disjoint(a, b *Values) bool {
-	return a != nil && b != nil && len(a.Without(b).Texts) == len(a.Texts)
-}
-
-// Retitled reports whether a writer whose title is not the reader's still looks
-// like a version of the reader's record: they share an $id or most of their
-// properties, or one declares a part of the other's with all that the reader needs.
-func Retitled(writer, reader *Node) bool {
-	if id := writer.Annotation("$id"); id != "" && id == reader.Annotation("$id") {
-		return true
-	}
-	if likeness := Likeness(writer, reader); likeness <= 0 || likeness > 0.5 {
-		return likeness > 0.5
-	}
-	missing, wanted := 0, reader.Members()
-	for _, p := range wanted {
-		if writer.Member(p.Name) == nil {
-			if missing++; p.Required && p.Schema.Default() == "" {
-				return false
-			}
-		}
-	}
-	return missing == 0 || len(wanted)-missing == len(writer.Members())
 }
