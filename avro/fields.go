@@ -1,0 +1,89 @@
+package avro
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/magicbyte/magicbyte/avro/internal/schema"
+	"github.com/magicbyte/magicbyte/internal/format"
+)
+
+func (p parsed) Fields() ([]format.Field, error) {
+	var l fieldLister
+	for _, n := range append([]*schema.Node{p.root}, p.root.Branches...) {
+		if n.Kind == schema.Union {
+			continue
+		}
+		if n != p.root && p.root.Nullable() == nil {
+			l.owner = n.Name
+		}
+		if !l.list(n, "") {
+			return nil, format.ErrTooManyFields
+		}
+	}
+	return l.fields, nil
+}
+
+type fieldLister struct {
+	fields []format.Field
+	owner  string
+	open   []*schema.Node // the records being listed, where recursion stops
+}
+
+// list adds the fields of the records in n, and reports whether there was room.
+func (l *fieldLister) list(n *schema.Node, prefix string) bool {
+	switch {
+	case n.Elem != nil:
+		return l.list(n.Elem, prefix)
+	case n.Kind == schema.Union:
+		return !slices.ContainsFunc(n.Branches, func(b *schema.Node) bool { return !l.list(b, prefix) })
+	case slices.Contains(l.open, n):
+		return true
+	}
+	l.open = append(l.open, n)
+	defer func() { l.open = l.open[:len(l.open)-1] }()
+	for i := range n.Fields {
+		f := describeField(&n.Fields[i])
+		f.Owner, f.Path = l.owner, prefix+f.Name
+		if l.fields = append(l.fields, f); len(l.fields) > format.MaxFields || len(l.open) > schema.MaxNesting || !l.list(n.Fields[i].Type, f.Path+".") {
+			return false
+		}
+	}
+	return true
+}
+
+var fieldKinds = map[schema.Kind]format.Kind{
+	schema.Boolean: format.Boolean, schema.Int: format.Integer, schema.Long: format.Integer,
+	schema.Float: format.Float, schema.Double: format.Float, schema.String: format.Text,
+	schema.Bytes: format.Bytes, schema.Fixed: format.Bytes, schema.Enum: format.Enum, schema.Record: format.Record,
+}
+
+func describeField(f *schema.Field) format.Field {
+	out := format.Field{Name: f.Name, Aliases: f.Aliases, Type: f.Type.String(), Optional: f.Type.NullBranch() >= 0}
+	if f.Default != nil {
+		out.Default = string(f.Default.Append(nil))
+	}
+	n := f.Type
+	for n.Elem != nil || n.Nullable() != nil {
+		if n.Elem != nil {
+			n, out.Repeated = n.Elem, true
+		} else {
+			n = n.Nullable()
+		}
+	}
+	out.Kind, out.Symbols = fieldKinds[n.Kind], n.Symbols
+	for _, b := range n.Branches {
+		out.Symbols = append(slices.Clip(out.Symbols), b.Symbols...)
+	}
+	switch {
+	case n.Logical == schema.Decimal:
+		out.Kind, out.Unit = format.Decimal, fmt.Sprint("decimal scale ", n.Scale)
+	case n.Logical == schema.BigDecimal:
+		out.Kind, out.Unit = format.Decimal, n.Logical.String()
+	case n.Logical.Unit() != 0:
+		out.Kind, out.Unit = format.Time, n.Logical.String()
+	case n.DebeziumUnit() != "":
+		out.Kind, out.Unit = format.Time, n.DebeziumUnit()
+	}
+	return out
+}

@@ -1,0 +1,145 @@
+package codec
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/magicbyte/magicbyte/avro/internal/raw"
+)
+
+func (e *encoder) nested(o *op, b []byte, p unsafe.Pointer) (_ []byte, ok bool) {
+	switch o.code {
+	case opNothing:
+		return b, true
+	case opTagged:
+		return e.tagged(o.operands, b, (*Union)(p))
+	case opPick:
+		return e.pick(o.operands, b, p)
+	case opUnion:
+		return e.bare(o.operands, b, p)
+	case opWrapped:
+		return e.wrapped(o.operands, b, p)
+	case opClear:
+		if o.typ.value(p).IsZero() {
+			return append(b, o.constant...), true
+		}
+		return e.run(o.sub.ops, b, p)
+	}
+	if e.depth >= e.limits.MaxDepth {
+		e.tries = giveUp
+		return e.invalidf(b, "the value nests more than %d deep, or holds itself; if it is real, raise serde.Limits.MaxDepth", e.limits.MaxDepth)
+	}
+	e.depth++
+	switch o.code {
+	case opArray:
+		b, ok = e.array(o.operands, b, (*sliceHeader)(p))
+	case opMap:
+		b, ok = e.mapping(o.operands, b, p)
+	case opObject:
+		b, ok = e.record(o.operands, b, p)
+	default:
+		b, ok = e.run(o.sub.ops, b, p)
+	}
+	e.depth--
+	return b, ok
+}
+
+func (e *encoder) array(o *operands, b []byte, s *sliceHeader) (_ []byte, ok bool) {
+	if s.len > 0 {
+		b = raw.AppendLong(b, int64(s.len))
+	}
+	ops, size := o.sub.ops, o.elem.size
+	for i := range s.len {
+		if b, ok = e.run(ops, b, unsafe.Add(s.data, uintptr(i)*size)); !ok {
+			e.failure.WithinElem(o.node, i)
+			return b, false
+		}
+	}
+	return append(b, 0), true
+}
+
+// record writes a map[string]any, and refuses it if a key is no field. That is
+// reported before a missing field, which it is likely to be a misspelling of.
+func (e *encoder) record(o *operands, b []byte, p unsafe.Pointer) (_ []byte, ok bool) {
+	m, outer := *(*map[string]any)(p), e.found
+	e.found = 0
+	b, ok = e.run(o.sub.ops, b, p)
+	found := e.found
+	if e.found = outer; ok && found == len(m) {
+		return b, true
+	}
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		if o.node.Index(key) < 0 {
+			return e.invalidf(b, "%s has no field %.64q; remove the key, or add the field to the schema", o.node, key)
+		}
+	}
+	return b, ok
+}
+
+func (e *encoder) mapping(o *operands, b []byte, p unsafe.Pointer) (_ []byte, ok bool) {
+	if !e.SortMaps {
+		switch o.elem.Type {
+		case anyType:
+			return encodeMap(e, o, b, *(*map[string]any)(p))
+		case stringType:
+			return encodeMap(e, o, b, *(*map[string]string)(p))
+		case int64Type:
+			return encodeMap(e, o, b, *(*map[string]int64)(p))
+		case float64Type:
+			return encodeMap(e, o, b, *(*map[string]float64)(p))
+		}
+	}
+	var boxed any
+	*(*eface)(unsafe.Pointer(&boxed)) = eface{typeWord(o.typ.Type), *(*unsafe.Pointer)(p)}
+	m := reflect.ValueOf(boxed)
+	if m.Len() == 0 {
+		return append(b, 0), true
+	}
+	b = raw.AppendLong(b, int64(m.Len()))
+	key, value := reflect.New(o.typ.Key()).Elem(), reflect.New(o.elem.Type)
+	var sorted []reflect.Value
+	if e.SortMaps {
+		sorted = slices.SortedFunc(slices.Values(m.MapKeys()), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+	}
+	for i, iter := 0, m.MapRange(); iter.Next(); i++ {
+		if sorted != nil {
+			key.Set(sorted[i])
+			value.Elem().Set(m.MapIndex(key))
+		} else {
+			key.SetIterKey(iter)
+			value.Elem().SetIterValue(iter)
+		}
+		if b, ok = e.entry(o, b, key.String(), value.UnsafePointer()); !ok {
+			return b, false
+		}
+	}
+	return append(b, 0), true
+}
+
+// encodeMap is the loop of [encoder.mapping] without reflection.
+func encodeMap[V any](e *encoder, o *operands, b []byte, m map[string]V) (_ []byte, ok bool) {
+	if len(m) > 0 {
+		b = raw.AppendLong(b, int64(len(m)))
+	}
+	for key, value := range m {
+		if b, ok = e.entry(o, b, key, onStack(&value)); !ok {
+			return b, false
+		}
+	}
+	return append(b, 0), true
+}
+
+var keyOps = single(opString, 0, operands{})
+
+func (e *encoder) entry(o *operands, b []byte, key string, value unsafe.Pointer) (_ []byte, ok bool) {
+	if b, ok = e.run(keyOps, b, onStack(&key)); ok {
+		b, ok = e.run(o.sub.ops, b, value)
+	}
+	if !ok {
+		e.failure.Within(raw.AnyElem)
+	}
+	return b, ok
+}

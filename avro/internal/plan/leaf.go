@@ -1,0 +1,79 @@
+package plan
+
+import (
+	"math/big"
+
+	"github.com/magicbyte/magicbyte/avro/internal/jsontree"
+	"github.com/magicbyte/magicbyte/avro/internal/logical"
+	"github.com/magicbyte/magicbyte/avro/internal/schema"
+	"github.com/magicbyte/magicbyte/internal/format"
+)
+
+// AssumeUnit is the attribute by which a reader's type vouches that where only
+// one side has a logical type, the stored value means the same on both.
+const AssumeUnit = "magicbyte.assumeUnit"
+
+func (s *Step) leaf() {
+	w, r := s.Writer, s.Reader
+	from, to := w.Logical.Family(), r.Logical.Family()
+	s.Op = Leaf
+	switch {
+	case w.Size != r.Size:
+		s.sizeMismatch()
+	case from != to && from != schema.Plain && to != schema.Plain:
+		s.meaningMismatch()
+	case w.DebeziumUnit() != r.DebeziumUnit() && w.DebeziumUnit() != "" && r.DebeziumUnit() != "":
+		s.meaningMismatch()
+	case from != to && r.Prop(AssumeUnit).Kind != jsontree.True:
+		s.unitUnstated()
+	case from == to && (w.Logical.Unit() != r.Logical.Unit() || w.Scale != r.Scale || w.Precision > r.Precision):
+		s.Converts = true
+		s.unitChanged()
+	}
+}
+
+// Meaning returns the side whose logical type says what a Leaf's stored value means.
+func (s *Step) Meaning() *schema.Node {
+	if s.Converts {
+		return s.Writer
+	}
+	return s.Reader
+}
+
+// Promote returns an int or long as the reader's float or double would hold it.
+func (s *Step) Promote(v int64) float64 {
+	if s.Reader.Kind == schema.Float {
+		return float64(float32(v))
+	}
+	return float64(v)
+}
+
+// Ticks returns a time in the reader's unit, or refuses if that is not exact.
+func (s *Step) Ticks(v int64) (int64, error) {
+	if !s.Converts {
+		return v, nil
+	}
+	ticks, ok := logical.Convert(s.Writer.Logical, s.Reader.Logical, v)
+	if !ok {
+		return 0, s.inexact()
+	}
+	return ticks, nil
+}
+
+// AppendRescaled appends a decimal at the reader's scale, or refuses if that is not exact.
+func (s *Step) AppendRescaled(dst, content []byte) ([]byte, error) {
+	d, err := logical.ReadDecimal(s.Writer, content)
+	if err != nil {
+		return dst, err
+	}
+	var r big.Rat
+	d.SetRat(&r)
+	if dst, err = logical.AppendDecimal(dst, s.Reader, &r); err != nil {
+		return dst, s.inexact()
+	}
+	return dst, nil
+}
+
+func (s *Step) inexact() error {
+	return format.Faultf(format.ErrUnreadable, "", "the writer's %s does not fit the reader's %s exactly; give both the same logical type", s.Writer, s.Reader)
+}

@@ -1,0 +1,3 @@
+package formats
+
+import _ "github.com/magicbyte/magicbyte/avro" // registers the language
