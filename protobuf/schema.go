@@ -57,11 +57,10 @@ func MustParse(text string, refs ...Ref) *Schema {
 
 // SchemaOf returns the file that declares m's type.
 func SchemaOf(m proto.Message) (*Schema, error) {
-	desc, err := descriptorOf(m)
-	if err != nil {
-		return nil, err
+	if m == nil || m.ProtoReflect().Descriptor() == nil {
+		return nil, errors.New("protobuf: the message has no type")
 	}
-	return &Schema{schema.Generated(desc.ParentFile())}, nil
+	return &Schema{schema.Generated(m.ProtoReflect().Descriptor().ParentFile())}, nil
 }
 
 // String returns the schema as .proto text, without comments. For the result of

@@ -2,7 +2,6 @@ package protobuf
 
 import (
 	"fmt"
-	"reflect"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -102,14 +101,13 @@ func parsing[R any](use func(*schema.File) (R, error)) func(format.Source) (R, e
 	}
 }
 
-func descriptorOf(m proto.Message) (desc protoreflect.MessageDescriptor, err error) {
-	if m != nil {
-		desc = m.ProtoReflect().Descriptor()
+// descriptorOf takes a new zero value, which only generated code can read into.
+func descriptorOf(zero proto.Message) (protoreflect.MessageDescriptor, error) {
+	m := zero.ProtoReflect()
+	if !m.IsValid() || m.Descriptor().ParentFile() == nil {
+		return nil, fmt.Errorf("protobuf: %T is not a generated message; to read without generated code, use NewDynamicDeserializer", zero)
 	}
-	if desc == nil || desc.ParentFile() == nil {
-		return nil, fmt.Errorf("protobuf: %v is not a generated message; to read without generated code, use NewDynamicDeserializer", reflect.TypeOf(m))
-	}
-	return desc, nil
+	return m.Descriptor(), nil
 }
 
 // localOf returns a generated file as it is sent to the registry.

@@ -2,11 +2,10 @@ package codec
 
 import (
 	"fmt"
+	"reflect"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
-	"google.golang.org/protobuf/runtime/protoiface"
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/magicbyte/magicbyte/internal/format"
@@ -50,32 +49,43 @@ func GeneratedVariant[T any, P Pointer[T]](writer protoreflect.MessageDescriptor
 		return Stranger[T](writer, string(reader.FullName()))
 	}
 	_, vt := any(zero).(vtDecoder)
-	d := &generatedDecoder[T, P]{runtime: runtimeFor(zero.ProtoReflect(), limits), vt: vt && isPlain(reader)}
-	var v format.Variant[T]
-	if v, d.plan = resolve[T](writer, reader, planner{text: d.vt}); d.plan != nil {
-		v.Decode = d.decode
+	d := &generatedDecoder[T, P]{runtime: runtimeFor(limits), plain: isPlain(reader)}
+	d.vt = vt && d.plain
+	v, p := resolve[T](writer, reader, planner{text: d.vt})
+	if p == nil {
+		return v
+	}
+	if d.plan, v.Decode = p, d.decode; !d.vt && v.Gaps() == nil {
+		d.layout = layoutOf(reflect.TypeFor[T]())
 	}
 	return v
 }
 
 type generatedDecoder[T any, P Pointer[T]] struct {
 	runtime
-	plan *plan
-	vt   bool
+	plan      *plan
+	layout    *layout // nil if every record needs the scan
+	plain, vt bool
 }
 
 func (d *generatedDecoder[T, P]) decode(payload []byte, dst *T) error {
+	var zero T
+	*dst = zero
+	if d.layout != nil {
+		if fillInto(dst, d.layout, payload, d.limits.MaxDepth, d.limits.MaxBytes) && (d.plain || proto.CheckInitialized(P(dst)) == nil) {
+			return nil
+		}
+		*dst = zero
+	}
 	var s scan
 	if fault := s.run(d.plan, payload, &d.limits); fault != nil {
 		return fault
 	}
-	var zero T
-	*dst = zero
 	var err error
 	if d.vt && !s.irregular {
 		err = any(dst).(vtDecoder).UnmarshalVT(payload)
 	} else {
-		err = d.merge(payload, P(dst).ProtoReflect())
+		err = d.options.Unmarshal(payload, P(dst))
 	}
 	if err != nil {
 		*dst = zero
@@ -84,31 +94,14 @@ func (d *generatedDecoder[T, P]) decode(payload []byte, dst *T) error {
 	return nil
 }
 
-// runtime decodes with the Protobuf runtime.
+// runtime decodes into an empty message with the Protobuf runtime.
 type runtime struct {
 	limits  format.Limits
 	options proto.UnmarshalOptions
-	// direct is the type's own decoder, where nothing is left to check after it.
-	direct func(protoiface.UnmarshalInput) (protoiface.UnmarshalOutput, error)
 }
 
-func runtimeFor(m protoreflect.Message, limits format.Limits) runtime {
-	r := runtime{limits: limits, options: proto.UnmarshalOptions{Merge: true, RecursionLimit: limits.MaxDepth, NoLazyDecoding: true}}
-	if methods := m.ProtoMethods(); methods != nil && isPlain(m.Descriptor()) {
-		r.direct = methods.Unmarshal
-	}
-	return r
-}
-
-// merge decodes into an empty message.
-func (r *runtime) merge(payload []byte, m protoreflect.Message) error {
-	if r.direct == nil {
-		return r.options.Unmarshal(payload, m.Interface())
-	}
-	_, err := r.direct(protoiface.UnmarshalInput{
-		Message: m, Buf: payload, Resolver: protoregistry.GlobalTypes, Depth: r.limits.MaxDepth, Flags: protoiface.UnmarshalNoLazyDecoding,
-	})
-	return err
+func runtimeFor(limits format.Limits) runtime {
+	return runtime{limits, proto.UnmarshalOptions{Merge: true, RecursionLimit: limits.MaxDepth, NoLazyDecoding: true}}
 }
 
 // explain turns the runtime's error, which quotes no value, into a fault. A
@@ -136,8 +129,9 @@ type Dynamic struct {
 
 // NewDynamic returns a Dynamic whose messages are those of reader.
 func NewDynamic(reader *schema.File, limits format.Limits) *Dynamic {
-	options := proto.UnmarshalOptions{Merge: true, RecursionLimit: limits.MaxDepth, Resolver: reader.Types}
-	return &Dynamic{runtime: runtime{limits: limits, options: options}, reader: reader, planner: planner{dynamic: true}}
+	d := &Dynamic{runtime: runtimeFor(limits), reader: reader, planner: planner{dynamic: true}}
+	d.options.Resolver = reader.Types
+	return d
 }
 
 // Variant reads one of a writer's messages as the reader's of the same name.
@@ -159,7 +153,7 @@ func (d *Dynamic) Variant(writer protoreflect.MessageDescriptor) (v format.Varia
 			return fault
 		}
 		m := dynamicpb.NewMessage(p.desc)
-		if err := d.merge(payload, m); err != nil {
+		if err := d.options.Unmarshal(payload, m); err != nil {
 			return d.explain(p, payload, err)
 		}
 		*dst = m

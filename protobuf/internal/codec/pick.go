@@ -25,8 +25,9 @@ func Bind[T any](writer *schema.File, limits format.Limits, variant func(protore
 // Producers disagree on whether map<K, V> counts as a nested message. The
 // registry's own way of counting wins, unless only the other fits the payload.
 type picker struct {
-	choices map[string]*choice // by encoded indexes
-	limits  format.Limits
+	choices  map[string]*choice // by encoded indexes
+	topLevel []int              // variants, by position
+	limits   format.Limits
 }
 
 // A choice is the variants that one list of indexes can mean.
@@ -47,6 +48,9 @@ func newPicker(places []schema.Place, limits format.Limits) *picker {
 		return p.choices[key]
 	}
 	for i, place := range places {
+		if len(place.Spelled) == 1 {
+			p.topLevel = append(p.topLevel, i)
+		}
 		c := &candidate{variant: i}
 		spelled := at(place.Spelled)
 		spelled.spelled = c
@@ -71,8 +75,10 @@ var errNoSuchMessage = &format.Fault{
 }
 
 func (p *picker) pick(indexes format.Indexes, payload []byte) (int, error) {
-	if len(indexes) == 1 && len(p.choices) > 0 { // the short form of [0]
-		return 0, nil
+	if len(indexes) <= 2 { // a top-level message: 00, or 02 and its position
+		if i := int(indexes[len(indexes)-1] >> 1); i < len(p.topLevel) {
+			return p.topLevel[i], nil
+		}
 	}
 	c := p.choices[string(indexes)]
 	if c == nil {

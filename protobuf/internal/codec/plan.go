@@ -1,9 +1,10 @@
 // Package codec reads and writes Protobuf payloads.
 //
-// The Protobuf runtime, or vtprotobuf's generated methods, do the decoding. A
-// scan of the bytes comes first, and refuses what they would let through: a
-// field of the wrong wire type, a value that the reader's version would cut
-// short, and a record past a limit.
+// A scan of the bytes comes before the Protobuf runtime or vtprotobuf's methods,
+// and refuses what they would let through: a field of the wrong wire type, a
+// value that the reader's version would cut short, and a record past a limit.
+// For most generated structs a fill does both jobs in one pass, and leaves any
+// record that it doubts to the scan and the runtime.
 package codec
 
 import (

@@ -182,6 +182,7 @@ func (s *scan) other(p *plan, tag uint64, b []byte, depth int) (step, int, *form
 		return stepOther, n, nil
 	}
 	group, _ := protowire.ConsumeGroup(number, b)
+	s.room -= len(group) // each level of groups is read again to find its end, so this bounds the time too
 	return stepOther, n, s.message(p.innerOf(number), group, depth-1)
 }
 

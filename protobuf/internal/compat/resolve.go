@@ -89,7 +89,7 @@ func (res *Resolution) message(w, r message) {
 	for wf := range schema.All(w.Fields()) {
 		rf := r.Fields().ByNumber(wf.Number())
 		if moved := r.Fields().ByName(wf.Name()); moved != nil && moved != rf {
-			res.Shifted = append(res.Shifted, fieldBreak("FIELD_NUMBER_CHANGED", wf, moved,
+			res.renumbered(rf != nil && w.Fields().ByName(rf.Name()) != nil, fieldBreak("FIELD_NUMBER_CHANGED", wf, moved,
 				"the name has another number, and values follow the number", "keep each name with its number"))
 		}
 		if rf == nil {
@@ -107,6 +107,17 @@ func (res *Resolution) message(w, r message) {
 		if plain, oneofs := origins(w, o); plain+oneofs > 1 {
 			res.guard(pair{w, r}, Guard{Risk: Rivals, Reader: o.Fields().Get(0), Break: joinBreak("FIELDS_JOINED_IN_ONEOF", o)})
 		}
+	}
+}
+
+// renumbered notes a name that has another number in the reader. That may be a
+// rename and a new field, unless its old number was taken by another of the
+// writer's names: then one's values would be read as the other's.
+func (res *Resolution) renumbered(taken bool, b format.Break) {
+	if taken {
+		res.Fatal = append(res.Fatal, b)
+	} else {
+		res.Shifted = append(res.Shifted, b)
 	}
 }
 
@@ -139,7 +150,7 @@ func (res *Resolution) field(w, r field) {
 	if required(r) && !required(w) {
 		guard(Absent, "FIELD_NOW_REQUIRED", "the reader requires a field that the writer may leave out", "make it optional")
 	}
-	if (w.HasDefault() || r.HasDefault()) && w.Default().IsValid() && r.Default().IsValid() && w.Default().String() != r.Default().String() {
+	if (w.HasDefault() || r.HasDefault()) && w.Default().IsValid() && r.Default().IsValid() && defaultOf(w) != defaultOf(r) {
 		b := fieldBreak("FIELD_DEFAULT_CHANGED", w, r, "the default differs, so an unset field changes its value", "keep the default")
 		b.Writer, b.Reader = schema.Default(w), schema.Default(r)
 		res.Shifted = append(res.Shifted, b)
@@ -152,6 +163,20 @@ func (res *Resolution) field(w, r field) {
 	}
 }
 
+// defaultOf is equal for equal defaults of one family.
+func defaultOf(f field) string {
+	switch v := f.Default().Interface().(type) {
+	case []byte:
+		return string(v)
+	case bool:
+		if v {
+			return "1"
+		}
+		return "0"
+	}
+	return f.Default().String()
+}
+
 func (res *Resolution) enum(w, r protoreflect.EnumDescriptor) {
 	key := [2]protoreflect.EnumDescriptor{w, r}
 	if res.enums[key] {
@@ -160,12 +185,13 @@ func (res *Resolution) enum(w, r protoreflect.EnumDescriptor) {
 	res.enums[key] = true
 	for v := range schema.All(w.Values()) {
 		path := string(w.FullName().Append(v.Name()))
+		heir := r.Values().ByNumber(v.Number())
 		if moved := r.Values().ByName(v.Name()); moved != nil && moved.Number() != v.Number() {
-			res.Shifted = append(res.Shifted, format.Break{
+			res.renumbered(heir != nil && w.Values().ByName(heir.Name()) != nil && w.Values().ByName(heir.Name()).Number() != v.Number(), format.Break{
 				Path: path, Kind: "ENUM_CONST_NUMBER_CHANGED",
 				Problem: "the enum value has another number, and records hold the number", Mend: "keep each name with its number",
 			})
-		} else if r.Values().ByNumber(v.Number()) == nil {
+		} else if heir == nil {
 			res.Unnamed = append(res.Unnamed, format.Break{
 				Path: path, Kind: "ENUM_CONST_REMOVED", Problem: "the enum value would have no name", Mend: "register a version that has it",
 			})

@@ -78,7 +78,7 @@ func fieldBreak(kind string, w, r field, problem, mend string) format.Break {
 }
 
 func typeBreak(kind string, w, r field) format.Break {
-	return fieldBreak(kind, w, r, "the field's number has a type that cannot be read as the other", newNumber)
+	return fieldBreak(kind, w, r, "the type changed to one with another encoding or meaning", newNumber)
 }
 
 func declaration(f field) string {

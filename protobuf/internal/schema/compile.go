@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/linker"
@@ -49,6 +50,8 @@ func (l *loader) compile(path, text string) (*descriptorpb.FileDescriptorProto, 
 	tree, err := parser.Parse(path, strings.NewReader(text), j.handler())
 	if err = j.verdict(err); err == nil {
 		err = checkNesting(tree)
+	} else if !utf8.ValidString(text) {
+		err = fmt.Errorf("%w; the text is not UTF-8, so save it as that", err)
 	}
 	if err != nil {
 		return nil, spelling{}, err
@@ -67,8 +70,25 @@ func (l *loader) compile(path, text string) (*descriptorpb.FileDescriptorProto, 
 	if err = j.verdict(err); err != nil {
 		return nil, spelled, err
 	}
-	_, err = options.InterpretOptionsLenient(linked)
-	return file, spelled, err
+	if _, err = options.InterpretOptionsLenient(linked); err != nil {
+		return nil, spelled, err
+	}
+	return file, spelled, checkDefaults(file)
+}
+
+// checkDefaults refuses the one option that may not be left unread, since it
+// decides a value.
+func checkDefaults(file *descriptorpb.FileDescriptorProto) error {
+	return walk.DescriptorProtos(file, func(name protoreflect.FullName, d proto.Message) error {
+		if field, ok := d.(*descriptorpb.FieldDescriptorProto); ok {
+			for _, option := range field.GetOptions().GetUninterpretedOption() {
+				if strings.HasPrefix(uninterpreted(option), "default = ") {
+					return fmt.Errorf("field %s cannot have this default", name)
+				}
+			}
+		}
+		return nil
+	})
 }
 
 // checkNesting bounds the recursion of the steps after parsing.

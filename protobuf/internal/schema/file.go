@@ -17,6 +17,7 @@ type File struct {
 	// Types holds the messages and extensions of the file and its imports.
 	Types *dynamicpb.Types
 	spelling
+	generated bool
 }
 
 // A spelling is what a file's text says that its descriptor does not.
@@ -33,7 +34,7 @@ func Generated(desc protoreflect.FileDescriptor) *File {
 	for imported := range withImports(desc) {
 		_ = files.RegisterFile(imported) // the program has already accepted any clash
 	}
-	return &File{Desc: desc, Types: dynamicpb.NewTypes(&files), spelling: usualSpelling(desc)}
+	return &File{Desc: desc, Types: dynamicpb.NewTypes(&files), spelling: usualSpelling(desc), generated: true}
 }
 
 // withImports yields a file and all that it imports, at any remove, once each.

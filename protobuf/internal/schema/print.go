@@ -14,7 +14,7 @@ import (
 // Text prints the file as it was spelled, less comments and layout. Normalized
 // text also has sorted imports and fields, full type names and map<K, V>.
 func (f *File) Text(normalize bool) string {
-	p := printer{File: f, normalize: normalize}
+	p := printer{File: f, normalize: normalize, nestedFirst: f.generated && !normalize}
 	p.header()
 	p.declarations(f.Desc, nil)
 	for s := range All(f.Desc.Services()) {
@@ -26,8 +26,12 @@ func (f *File) Text(normalize bool) string {
 type printer struct {
 	*File
 	normalize bool
-	out       strings.Builder
-	depth     int
+	// nestedFirst puts nested messages before fields, so that a compiler numbers
+	// map entries last and both ways of counting message indexes agree. A
+	// registry puts them after.
+	nestedFirst bool
+	out         strings.Builder
+	depth       int
 }
 
 func (p *printer) linef(text string, args ...any) {
@@ -108,8 +112,6 @@ func (p *printer) folded(m protoreflect.MessageDescriptor) bool {
 	return m.IsMapEntry() && (p.normalize || p.implied[m.FullName()])
 }
 
-// message puts nested messages before fields, so that a compiler numbers map
-// entries last and both ways of counting message indexes agree.
 func (p *printer) message(head string, m protoreflect.MessageDescriptor) {
 	p.block(head, m, func() {
 		for r := range All(m.ReservedRanges()) {
@@ -120,22 +122,31 @@ func (p *printer) message(head string, m protoreflect.MessageDescriptor) {
 			p.linef("extensions %s;", span(int64(r[0]), int64(r[1])-1))
 		}
 		fields := p.ordered(m.Fields())
-		p.declarations(m, fields)
-		for _, field := range fields {
-			if Oneof(field) == nil {
-				p.field(field)
-			}
+		if p.nestedFirst {
+			p.declarations(m, fields)
 		}
-		for o := range All(m.Oneofs()) {
-			if !o.IsSynthetic() {
-				p.block("oneof "+string(o.Name()), o, func() {
-					for _, field := range p.ordered(o.Fields()) {
-						p.field(field)
-					}
-				})
-			}
+		p.members(m, fields)
+		if !p.nestedFirst {
+			p.declarations(m, fields)
 		}
 	})
+}
+
+func (p *printer) members(m protoreflect.MessageDescriptor, fields []protoreflect.FieldDescriptor) {
+	for _, field := range fields {
+		if Oneof(field) == nil {
+			p.field(field)
+		}
+	}
+	for o := range All(m.Oneofs()) {
+		if !o.IsSynthetic() {
+			p.block("oneof "+string(o.Name()), o, func() {
+				for _, field := range p.ordered(o.Fields()) {
+					p.field(field)
+				}
+			})
+		}
+	}
 }
 
 func (p *printer) ordered(list protoreflect.FieldDescriptors) []protoreflect.FieldDescriptor {

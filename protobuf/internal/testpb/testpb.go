@@ -3,7 +3,7 @@ package testpb
 
 import "embed"
 
-//go:generate go run ../../../internal/protogen test_money.proto test_order.proto test_fast.proto test_legacy.proto
+//go:generate go run ../../../internal/protogen test_money.proto test_order.proto test_fast.proto test_legacy.proto test_kinds.proto
 //go:generate go run ../../../internal/protogen -vt test_fast.proto
 
 //go:embed *.proto
