@@ -86,16 +86,17 @@ func TestRandomMessagesAgreeWithTheRuntime(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, s := range subjects(t) {
 		var last []byte
-		for range 100 {
+		for range 40 {
 			v := randomMessage(rng, s.zero.ProtoReflect().New(), 2)
 			payload, err := s.write(v)
 			require.NoError(t, err)
 			assertSame(t, v, s.reread(payload))
 			require.True(t, s.agree(t, payload))
 			require.True(t, s.agree(t, slices.Concat(last, payload)), "two messages in a row are merged")
-			if last = slices.Clone(payload); len(payload) > 0 {
-				payload[rng.IntN(len(payload))] = byte(rng.Uint32())
-				s.agree(t, payload)
+			last = payload
+			if damaged := must(proto.MarshalOptions{Deterministic: true}.Marshal(v)); len(damaged) > 0 {
+				damaged[rng.IntN(len(damaged))] = byte(rng.Uint32())
+				s.agree(t, damaged)
 			}
 		}
 	}

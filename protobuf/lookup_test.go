@@ -33,6 +33,27 @@ func TestPlainLookupFindsTheSourceFile(t *testing.T) {
 	assert.Equal(t, 2, r.RequestsByRoute()[addVersion], "only the test registers")
 }
 
+func TestGeneratedCodeIsSentAsPeopleWriteIt(t *testing.T) {
+	text := must(protobuf.SchemaOf(&testpb.Order{})).String()
+	assert.Contains(t, text, `
+  }
+  string id = 1;
+  int64 customer = 2;
+  Status status = 3;
+  repeated Line lines = 4;
+  map<string, string> labels = 5;
+  google.protobuf.Timestamp placed_at = 6;
+  Money total = 7;
+`)
+	money := protobuf.Ref{Name: "test_money.proto", Text: testpb.Source("test_money.proto")}
+	_, err := protobuf.Parse(text, money)
+	require.NoError(t, err)
+	_, err = protobuf.Parse(text)
+	require.ErrorContains(t, err, `import "test_money.proto"`)
+	_, err = protobuf.Parse(text, money, protobuf.Ref{Name: money.Name})
+	assert.ErrorContains(t, err, "two different refs")
+}
+
 func TestLookupByMeaning(t *testing.T) {
 	source := testpb.Source("test_order.proto")
 	const key = "message OrderKey {\n  string id = 1;\n  map<string, string> scope = 2;\n}"

@@ -46,6 +46,9 @@ func (j *judge) verdict(err error) error {
 
 // compile turns .proto text into a descriptor with its names resolved.
 func (l *loader) compile(path, text string) (*descriptorpb.FileDescriptorProto, spelling, error) {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n") // or a comment would run to the end of the file
+	}
 	var j judge
 	tree, err := parser.Parse(path, strings.NewReader(text), j.handler())
 	if err = j.verdict(err); err == nil {

@@ -16,7 +16,7 @@ import (
 
 // samples use every part of the language. Each is in the printer's order.
 var samples = map[string]string{
-	"proto3": `syntax = "proto3"; package a.b;
+	"proto3": `syntax = "proto3"; package a.b; // a comment
 		import "confluent/meta.proto"; import public "google/type/date.proto";
 		option java_package = "x\"\\\n;é"; option (confluent.file_meta) = { doc: "d", params: { key: "k", value: "v" }, tags: "a", tags: "b" };
 		message M { reserved 5, 7 to max; reserved "old";
@@ -116,7 +116,7 @@ func TestSpelledEntries(t *testing.T) {
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	clean := mustParse(t, samples["proto3"])
 	for _, text := range []string{samples["proto3"], encoded(t, clean)} {
-		for _, saved := range []string{"\ufeff" + text, "\n\n" + text + "\r\n", strings.ReplaceAll(text, "\n", "\r\n")} {
+		for _, saved := range []string{"\ufeff" + text, "\n\n" + text + "\r\n", strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r")} {
 			assert.Equal(t, clean.Text(true), mustParse(t, saved).Text(true))
 		}
 	}
