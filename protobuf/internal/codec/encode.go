@@ -43,16 +43,17 @@ func GeneratedEncoder[T any, P Pointer[T]](registered *schema.File, cfg *format.
 	if err := format.Incompatible(compat.Resolve(local, place.Message).Losses()); err != nil {
 		return format.Encoder[T]{}, fmt.Errorf("its %s cannot hold the local one, which is the writer here: %w", local.FullName(), err)
 	}
+	deepest := height(local, map[protoreflect.MessageDescriptor]int{})
 	e := &generatedEncoder[T, P]{
-		limits:  cfg.Limits,
-		plan:    (&planner{text: true}).plan(local, local),
-		nesting: nestingOf(local, cfg.Limits.MaxDepth),
+		limits: cfg.Limits,
+		plan:   (&planner{text: true}).plan(local, local),
+		deep:   deepest > cfg.Limits.MaxDepth,
 		// Equal keys must be equal bytes, or they land in different partitions.
 		marshal: proto.MarshalOptions{Deterministic: cfg.Key},
 	}
 	if isPlain(local) && !cfg.Key {
 		_, e.vt = any(zero).(vtEncoder)
-		if methods := zero.ProtoReflect().ProtoMethods(); methods != nil && nestingOf(local, shallow) == nil {
+		if methods := zero.ProtoReflect().ProtoMethods(); methods != nil && deepest <= shallow {
 			e.unsized = methods.Marshal
 		}
 	}
@@ -70,14 +71,14 @@ const (
 type generatedEncoder[T any, P Pointer[T]] struct {
 	limits  format.Limits
 	plan    *plan
-	nesting *nesting // nil if no value can be too deep
+	deep    bool // whether a value can be too deep
 	marshal proto.MarshalOptions
 	vt      bool
 	unsized func(protoiface.MarshalInput) (protoiface.MarshalOutput, error)
 }
 
 func (e *generatedEncoder[T, P]) append(dst []byte, v *T) (out []byte, err error) {
-	if e.nesting != nil && !e.nesting.within(P(v).ProtoReflect(), e.limits.MaxDepth) {
+	if e.deep && !withinDepth(P(v).ProtoReflect(), e.limits.MaxDepth) {
 		return nil, tooDeep(e.plan.desc)
 	}
 	switch {
