@@ -20,7 +20,6 @@ import (
 )
 
 func TestAThousandCallersMakeOneRequestForEachKey(t *testing.T) {
-	t.Parallel()
 	m := serve(t, reply(200, `{"id":1,"version":1,"schema":"\"string\""}`))
 	c := newClient(t, m.URL, registryclient.WithBasicAuth("user", "password"), registryclient.WithTimeout(patience))
 	together(1000, func(int) {
@@ -106,8 +105,8 @@ func TestAFloodOfJunkIDsHarmsNothing(t *testing.T) {
 			defer over.Store(true)
 			assert.Eventually(t, func() bool { return junk.Load() > 20_000 }, patience, tick)
 			_, err := c.SchemaByID(t.Context(), near)
+			assert.Eventually(t, func() bool { return failure(c.SchemaByID(t.Context(), far)) == nil }, patience, tick)
 			assert.NoError(t, err, "an id near the good ones gets through at once")
-			assert.Eventually(t, func() bool { _, err := c.SchemaByID(t.Context(), far); return err == nil }, patience, tick)
 		}
 	})
 	_, err = c.SchemaByID(t.Context(), cached)
@@ -123,11 +122,10 @@ func (body inMemory) RoundTrip(*http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(string(body)))}, nil
 }
 
-func heapAfter(t *testing.T, ids int32, schemaSize int) uint64 {
-	t.Helper()
-	body := inMemory(`{"schema":"` + strings.Repeat("x", schemaSize) + `"}`)
+func TestMemoryIsBoundedThroughManyIDs(t *testing.T) {
+	body := inMemory(stringSchema)
 	c := newClient(t, serve(t, drop).URL, registryclient.WithHTTPClient(&http.Client{Transport: body}), registryclient.WithTimeout(patience))
-	for id := range ids {
+	for id := range int32(100_000) {
 		if _, err := c.SchemaByID(t.Context(), id); err != nil {
 			require.NoError(t, err)
 		}
@@ -136,11 +134,8 @@ func heapAfter(t *testing.T, ids int32, schemaSize int) uint64 {
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
 	runtime.KeepAlive(c)
-	return stats.HeapAlloc
-}
-
-func TestMemoryIsBoundedThroughManyIDs(t *testing.T) {
-	assert.Less(t, heapAfter(t, 100_000, 16), uint64(16<<20))
+	t.Log("bytes in use:", stats.HeapAlloc)
+	assert.Less(t, stats.HeapAlloc, uint64(16<<20))
 }
 
 func TestTheLeastRecentlyUsedSchemaIsEvicted(t *testing.T) {

@@ -3,6 +3,7 @@ package registryclient
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,7 +24,7 @@ type Client struct {
 	bySubject *cache
 	misses    *misses
 	flood     *floodGate
-	flights   singleflight.Group
+	flights   *singleflight.Group
 	// changes counts this client's writes, by the hash of their subject, so that
 	// an answer that was on its way during one is neither shared nor kept.
 	changes [64]atomic.Uint64
@@ -44,6 +45,18 @@ func New(urls string, opts ...Option) (*Client, error) {
 	return c, nil
 }
 
+// String returns the client's URLs without their credentials, for messages and logs.
+func (c *Client) String() string {
+	if c.transport == nil {
+		return "a snapshot"
+	}
+	var urls []string
+	for _, e := range c.transport.endpoints {
+		urls = append(urls, e.base)
+	}
+	return strings.Join(urls, ",")
+}
+
 func newClient(urls string, opts []Option) (*Client, error) {
 	s, err := configure(opts)
 	if err != nil {
@@ -61,6 +74,7 @@ func newClient(urls string, opts []Option) (*Client, error) {
 		bySubject: newCache(s.cacheSize),
 		misses:    newMisses(),
 		flood:     newFloodGate(),
+		flights:   &singleflight.Group{},
 	}
 	if len(endpoints) == 0 {
 		if c.snapshot == nil {

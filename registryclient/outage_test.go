@@ -186,7 +186,6 @@ func TestOneFailingIDHidesNoOther(t *testing.T) {
 }
 
 func TestHungIDsDelayNoOther(t *testing.T) {
-	t.Parallel()
 	const hung = 100
 	stuck, release := held(reply(200, stringSchema))
 	mux := http.NewServeMux()

@@ -40,6 +40,11 @@ type question struct {
 	held func() (*answer, error)
 }
 
+// flight names the request for k.
+func (k key) flight(changes uint64) string {
+	return fmt.Sprintln(changes, k.call, k.id, k.version, k.normalize, k.deleted, k.digest, k.subject)
+}
+
 func (c *Client) cacheOf(k key) *cache {
 	if k.byID() {
 		return c.byID
@@ -159,7 +164,7 @@ func (c *Client) fallBack(q *question, fallback *answer) (*answer, error) {
 // standing is the answer that serves meanwhile, if there is one.
 func (c *Client) launch(ctx context.Context, q *question, standing *answer) <-chan singleflight.Result {
 	changes := c.changesFor(q.key)
-	return c.flights.DoChan(fmt.Sprintf("%#v %d", q.key, changes), func() (any, error) {
+	return c.flights.DoChan(q.flight(changes), func() (any, error) {
 		// The request before this one may have ended since the caller looked.
 		if e := c.usable(q); e != nil && e.fresh() {
 			return e.answer, nil

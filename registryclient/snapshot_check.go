@@ -12,24 +12,13 @@ func (c *Client) vet(ctx context.Context, k key, a, standing *answer, err error)
 	if c.snapshot.Len() == 0 {
 		return err
 	}
-	switch k.call {
-	case callSchemaByID:
-		if err == nil {
-			err = c.vetID(ctx, a)
-		}
-	case callVersion:
-		if err == nil {
-			err = c.vetVersion(k, a)
-		}
-	case callLookup, callRegister, callLatest:
-		if err == nil {
-			err = c.confirm(ctx, a)
-		}
-		// Records may already carry the snapshot's id, whatever the answer is now.
-		if standing != nil && standing.Provisional && (err == nil || errors.Is(err, ErrNotRegistered)) {
-			if other := c.confirm(ctx, standing); errors.Is(other, ErrSnapshotMismatch) {
-				err = other
-			}
+	if err == nil {
+		err = c.vetAnswer(ctx, k, a)
+	}
+	// Records may already carry the snapshot's id, whatever the subject holds now.
+	if k.picksID() && standing != nil && standing.Provisional && (err == nil || errors.Is(err, ErrNotRegistered)) {
+		if other := c.confirm(ctx, standing); errors.Is(other, ErrSnapshotMismatch) {
+			err = other
 		}
 	}
 	if errors.Is(err, ErrSnapshotMismatch) {
@@ -40,22 +29,46 @@ func (c *Client) vet(ctx context.Context, k key, a, standing *answer, err error)
 	return err
 }
 
+// picksID reports whether the answer to k is an id that a producer writes.
+func (k key) picksID() bool {
+	return k.call == callLookup || k.call == callRegister || k.call == callLatest
+}
+
+func (c *Client) vetAnswer(ctx context.Context, k key, a *answer) (err error) {
+	switch {
+	case k.call == callVersion:
+		return c.vetVersion(k, a)
+	case k.byID():
+		err = c.vetID("", a)
+	case k.picksID():
+		err = c.confirm(ctx, a)
+	}
+	if err != nil {
+		return err
+	}
+	return c.vetReferences(ctx, a)
+}
+
 func mismatch(what string, args ...any) error {
 	return fmt.Errorf("%w: %s is another schema there; the registry was restored or replaced, or the snapshot is of another one. "+
 		"Find out which of them the records were written with, then restore the registry or export the snapshot again",
 		ErrSnapshotMismatch, fmt.Sprintf(what, args...))
 }
 
-func (c *Client) vetID(ctx context.Context, a *answer) error {
-	held := c.snapshot.schema("", a.ID)
-	if held == nil {
-		return nil
-	}
-	if !c.context.sameSchema(held, &a.Schema) {
+func (c *Client) vetID(subject string, a *answer) error {
+	if held := c.snapshot.schema(subject, a.ID); held != nil && !c.context.sameSchema(held, &a.Schema) {
 		return mismatch("id %d", a.ID)
 	}
-	_, err := c.dependencies(ctx, held.References, c.liveVersion)
-	return err
+	return nil
+}
+
+// vetReferences has the registry answer for a's references too. Otherwise a
+// final schema could be put together with a provisional part.
+func (c *Client) vetReferences(ctx context.Context, a *answer) error {
+	if _, err := c.dependencies(ctx, a.References, c.liveVersion); !errors.Is(err, ErrBrokenReference) {
+		return err
+	}
+	return nil // Dependencies reports it
 }
 
 // liveVersion is live for references. One to "latest" pins nothing to compare.
@@ -67,8 +80,8 @@ func (c *Client) liveVersion(ctx context.Context, q *question) (*answer, error) 
 }
 
 func (c *Client) vetVersion(k key, a *answer) error {
-	if held := c.snapshot.schema(k.subject, a.ID); held != nil && !c.context.sameSchema(held, &a.Schema) {
-		return mismatch("id %d", a.ID)
+	if err := c.vetID(k.subject, a); err != nil {
+		return err
 	}
 	k.deleted = true
 	if held, err := c.snapshot.version(k); err == nil && !c.context.sameSchema(&held.Schema, &a.Schema) {

@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
@@ -113,7 +114,9 @@ func parseSnapshot(data []byte) (*Snapshot, error) {
 		return nil, err
 	}
 	s := newSnapshot(cmp.Or(file.Context, defaultContext))
-	s.level = file.Level
+	if s.level, err = knownLevel(file.Level); err != nil {
+		return nil, fmt.Errorf("it %w", err)
+	}
 	for _, held := range file.Schemas {
 		if err := s.loadSchema(held); err != nil {
 			return nil, fmt.Errorf("schema id %d %w; export the snapshot again", held.ID, err)
@@ -139,7 +142,7 @@ func decodeSnapshot(data []byte) (file snapshotFile, err error) {
 		return file, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(data[:min(int(syntax.Offset), len(data))], []byte("\n")), err)
 	}
 	if err != nil || head.Format == 0 {
-		return file, errors.New(`it is not a snapshot: it has no number under "magicbyteSnapshot"`)
+		return file, errors.New(`it is not a snapshot: it has no whole number under "magicbyteSnapshot"`)
 	}
 	if head.Format != snapshotFormat {
 		return file, fmt.Errorf("it is in format %d, and this release reads format %d; upgrade, or export it again", head.Format, snapshotFormat)
@@ -164,9 +167,25 @@ func (s *Snapshot) loadSchema(held heldSchema) error {
 	return nil
 }
 
-func (s *Snapshot) loadSubject(sub *heldSubject) error {
-	if sub.Name == "" || s.subjects[sub.Name] != nil {
-		return errors.New("is listed twice, or has no name")
+// knownLevel returns a level in the registry's spelling. It may be empty.
+func knownLevel(typed Level) (Level, error) {
+	level := Level(strings.ToUpper(strings.TrimSpace(string(typed))))
+	known := []Level{Backward, BackwardTransitive, Forward, ForwardTransitive, Full, FullTransitive, None}
+	if level != "" && !slices.Contains(known, level) {
+		return "", fmt.Errorf("has the level %q, which is not one of %v", typed, known)
+	}
+	return level, nil
+}
+
+func (s *Snapshot) loadSubject(sub *heldSubject) (err error) {
+	if sub.Name == "" {
+		return errors.New("has no name")
+	}
+	if s.subjects[sub.Name] != nil {
+		return errors.New("is listed twice")
+	}
+	if sub.Level, err = knownLevel(sub.Level); err != nil {
+		return err
 	}
 	slices.SortStableFunc(sub.Versions, func(a, b heldVersion) int { return cmp.Compare(a.Version, b.Version) })
 	ids := slices.Collect(maps.Values(sub.Lookups))

@@ -84,6 +84,9 @@ func (t *transport) rest() time.Duration {
 
 // round asks the URLs in turn, from the one that answered last, until one answers.
 func (t *transport) round(ctx context.Context, r *request) outcome {
+	if len(t.endpoints) == 1 {
+		return t.attempt(ctx, t.endpoints[0], r)
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type result struct {
