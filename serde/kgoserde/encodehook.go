@@ -8,8 +8,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// An EncodeHook, given to [kgo.WithHooks], encodes the typed key and value that
-// are attached to a record as the record is produced. A record that cannot be
+// An EncodeHook is a hook for [kgo.WithHooks] that encodes a record's attached
+// key and value as the record is produced. A record that cannot be
 // encoded fails alone and is not written; [Promise] and [Results] give its error.
 //
 // Encoding runs inside Produce and TryProduce, and a topic's first record waits

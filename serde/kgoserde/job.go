@@ -33,7 +33,7 @@ type verdict[K, V any] struct {
 func (l *loop[K, V]) startJob(records []*kgo.Record, run int) *job[K, V] {
 	j := &job[K, V]{consumeConfig: l.consumeConfig, codec: l.codec, verdicts: map[int64]verdict[K, V]{}}
 	ctx, cancel := context.WithCancel(l.ctx)
-	j.progress.init(cancel)
+	j.init(cancel)
 	l.background.Go(func() {
 		defer close(j.done)
 		defer cancel()
@@ -94,7 +94,7 @@ func (j *job[K, V]) refusal(r *kgo.Record, run int) error {
 func (j *job[K, V]) decode(ctx context.Context, r *kgo.Record) (decoded Record[K, V], action serde.Action, err error) {
 	j.persist(ctx, errAwaitingRegistry, func() error {
 		if decoded, err = j.codec.Decode(ctx, r); err == nil || ctx.Err() != nil {
-			return nil //nolint:nilerr // the caller has err
+			return nil
 		}
 		j.callbacks.Lock()
 		defer j.callbacks.Unlock()

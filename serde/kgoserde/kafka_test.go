@@ -40,7 +40,8 @@ type kafka struct {
 }
 
 func newKafka(t testing.TB, partitions int32) *kafka {
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(partitions, topic), kfake.SeedTopics(1, letters))
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(partitions, topic), kfake.SeedTopics(1, letters),
+		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "100"}))
 	require.NoError(t, err)
 	t.Cleanup(cluster.Close)
 	k := &kafka{Cluster: cluster, t: t}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -26,6 +27,7 @@ type loop[K, V any] struct {
 	partitions map[topicPartition]*partition[K, V] // those that have needed a job
 	background sync.WaitGroup
 	stalled    atomic.Int64
+	waited     time.Duration // for jobs, since the last poll
 
 	slab  []fields[K, V]
 	group []Record[K, V]
@@ -59,6 +61,7 @@ func (l *loop[K, V]) run() error {
 		if err := l.poll(l.ctx); err != nil {
 			return err
 		}
+		l.waited = 0
 		for i := range l.chunks {
 			if err := l.process(&l.chunks[i]); err != nil {
 				return err
@@ -89,7 +92,8 @@ func (l *loop[K, V]) process(c *chunk) error {
 		if err := l.ctx.Err(); err != nil {
 			return err
 		}
-		if l.decodeGroup(c.records[c.done:]); len(l.group) == 0 {
+		l.group = l.group[:0]
+		if l.fillGroup(c); len(l.group) == 0 {
 			v, stalled := l.await(c)
 			switch {
 			case stalled:
@@ -102,6 +106,7 @@ func (l *loop[K, V]) process(c *chunk) error {
 			}
 			v.record.Raw = c.records[c.done]
 			l.group = append(l.group, *v.record)
+			l.fillGroup(c)
 		}
 		l.endRun(c.topicPartition)
 		if err := l.deliver(l.group, &c.done); err != nil {
@@ -115,12 +120,13 @@ func (c *chunk) stopped(err error) error {
 	return &RecordError{Topic: c.topic, Partition: c.partition, Offset: c.at[c.done].Offset, Err: err}
 }
 
-// decodeGroup sets l.group to the leading records that decode with no wait.
-func (l *loop[K, V]) decodeGroup(records []*kgo.Record) {
+// fillGroup extends l.group with c's next records, as far as they decode with no wait.
+func (l *loop[K, V]) fillGroup(c *chunk) {
+	records := c.records[c.done+len(l.group):]
 	if l.groupSize > 0 {
 		records = records[:min(len(records), l.groupSize)]
 	}
-	group, slab := l.group[:0], l.slab
+	group, slab := l.group, l.slab
 	for _, r := range records {
 		if len(slab) == 0 {
 			slab = make([]fields[K, V], slabSize)
@@ -160,7 +166,7 @@ func (l *loop[K, V]) await(c *chunk) (v verdict[K, V], stalled bool) {
 	offset := c.at[c.done].Offset
 	for l.ctx.Err() == nil {
 		if p.job != nil {
-			if !p.job.finishesWithin(l.patience()) {
+			if !l.waitFor(&p.job.progress) {
 				l.stall(c.topicPartition, offset, &p.job.progress)
 				return v, true
 			}

@@ -14,6 +14,9 @@ const (
 	// other partitions. A healthy registry or broker answers sooner, which
 	// spares a pause and a second fetch.
 	maxPatience = 250 * time.Millisecond
+	// maxWaitPerPoll bounds the sum of such waits, which a rebalance must sit out.
+	maxWaitPerPoll = 2 * time.Second
+
 	stallCheck  = 250 * time.Millisecond
 	stallRepeat = 30 * time.Second
 )
@@ -53,6 +56,11 @@ func (p *progress) setCause(err error) { p.cause.Store(&err) }
 
 func (p *progress) finishesWithin(d time.Duration) bool {
 	select {
+	case <-p.done: // wins even when there is no time left
+		return true
+	default:
+	}
+	select {
 	case <-p.done:
 		return true
 	case <-time.After(d):
@@ -60,10 +68,11 @@ func (p *progress) finishesWithin(d time.Duration) bool {
 	}
 }
 
-// patience shrinks as stalls grow, so that an outage that stalls hundreds of
-// partitions delays the others by a second or two in all.
-func (l *loop[K, V]) patience() time.Duration {
-	return maxPatience / time.Duration(1+l.stalled.Load())
+// waitFor reports whether job finishes while the loop can afford to wait. Its
+// patience shrinks as stalls grow, since during an outage waiting is in vain.
+func (l *loop[K, V]) waitFor(job *progress) bool {
+	defer func(start time.Time) { l.waited += time.Since(start) }(time.Now())
+	return job.finishesWithin(min(maxPatience/time.Duration(1+l.stalled.Load()), maxWaitPerPoll-l.waited))
 }
 
 // stall pauses tp until its job is done.
