@@ -15,6 +15,11 @@ const recheckAfter = 150 * time.Millisecond
 // SchemaByID returns the schema with an id. It is fetched once, and then kept
 // until the cache is full. [ErrUnknownID] is remembered for a few seconds.
 func (c *Client) SchemaByID(ctx context.Context, id int32) (*Schema, error) {
+	// A question costs allocations, and some programs ask for every record.
+	if e := c.byID.get(idKey(id)); e != nil && e.fresh() {
+		c.emit(EventCacheHit, idKey(id), nil)
+		return &e.Schema, nil
+	}
 	a, err := c.resolve(ctx, c.idQuestion(id))
 	if err != nil {
 		return nil, during(err, "schema id %d", id)
