@@ -102,6 +102,7 @@ func BenchmarkValidated(b *testing.B) {
 	const prose = `{"type":"array","items":{"type":"string"}}`
 
 	benchmarkShape(b, "progress", workloads.Progress, workloads.Progress, progress)
+	benchmarkShape(b, "progress-defaults", workloads.Progress, strings.Replace(workloads.Progress, `"tags": {`, `"device": {"default": "web"}, "tags": {`, 1), progress)
 	benchmarkShape(b, "refs", orderSchema, orderSchema, newOrder(5))
 	benchmarkShape(b, "large", orderSchema, orderSchema, newOrder(5000))
 	benchmarkShape(b, "defaults", orderSchema, orderWithDefaults, newOrder(5))

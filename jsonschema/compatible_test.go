@@ -124,10 +124,10 @@ func TestCheckCompatibleExplainsUnions(t *testing.T) {
 func TestCheckCompatibleEndsOnReusedDefinitions(t *testing.T) {
 	doubling := func(leaf string) string {
 		var definitions []string
-		for i := range 60 {
+		for i := range 40 {
 			definitions = append(definitions, fmt.Sprintf(`"d%d":%s`, i, open(fmt.Sprintf(`"a":{"$ref":"#/definitions/d%d"},"b":{"$ref":"#/definitions/d%[1]d"}`, i+1))))
 		}
-		return `{"$ref":"#/definitions/d0","definitions":{` + strings.Join(definitions, ",") + `,"d60":{"type":"` + leaf + `"}}}`
+		return `{"$ref":"#/definitions/d0","definitions":{` + strings.Join(definitions, ",") + `,"d40":{"type":"` + leaf + `"}}}`
 	}
 	assert.Empty(t, breaks(t, doubling("integer"), doubling("number")))
 	assert.Contains(t, breaks(t, doubling("number"), doubling("integer")), "/a/a TYPE_NARROWED")

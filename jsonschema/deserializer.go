@@ -81,7 +81,7 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 		return format.Binding[T]{}, err
 	}
 	writer := parsed.graph
-	types, decode := writer.Types(), r.decoder(writer)
+	types, decode := writer.Types, r.decoder(writer)
 	var binding format.Binding[T]
 	for _, n := range types {
 		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode}

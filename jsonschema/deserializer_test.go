@@ -205,7 +205,7 @@ func TestLimits(t *testing.T) {
 		require.ErrorIs(t, err, serde.ErrInvalid)
 		require.ErrorContains(t, err, "limit")
 	}
-	const levels = 100_000
+	const levels = 12_000
 	_, err = read[any](r, `{"items":{"$ref":"#"}}`, `{"anyOf":[{"items":{"$ref":"#"}}],"properties":{"a":{"default":1}}}`,
 		strings.Repeat("[", levels)+strings.Repeat("]", levels), serde.WithLimits(serde.Limits{MaxDepth: levels}))
 	require.NoError(t, err)

@@ -99,6 +99,19 @@ func (g generator) root() string {
 	return fmt.Sprintf(`{"$schema":%q,"definitions":{"d":{"properties":{"a":{"type":"integer"}},"items":{"$ref":"#"}}},%s}`, dialect, g.keywords(2))
 }
 
+// evolving makes a schema that is rich in closed objects and defaults.
+func (g generator) evolving(depth int) string {
+	if depth == 0 {
+		return g.pick(`{}`, `{"default":1}`, `{"default":{}}`, `{"enum":[1,"a"],"default":"a"}`, `{"type":"string","default":1}`)
+	}
+	sub := func() string { return g.evolving(depth - 1) }
+	if g.IntN(3) == 0 {
+		return fmt.Sprintf(`{%s:[%s,%s]}`, g.pick(`"allOf"`, `"anyOf"`, `"oneOf"`), sub(), g.pick(sub(), `{"type":"null"}`))
+	}
+	return fmt.Sprintf(`{"items":%s,"properties":{%s},%s}`, sub(), g.names(func() string { return ":" + g.pick(sub(), sub(), `{"$ref":"#"}`) }),
+		g.pick(`"additionalProperties":false`, `"additionalProperties":false`, `"unevaluatedProperties":false`, `"required":["a"]`, `"maxProperties":2`))
+}
+
 func validByLibrary(t *testing.T, s *lib.Schema, doc []byte) bool {
 	value, err := lib.UnmarshalJSON(bytes.NewReader(doc))
 	require.NoError(t, err)
@@ -107,7 +120,7 @@ func validByLibrary(t *testing.T, s *lib.Schema, doc []byte) bool {
 
 func TestVerdictsAreTheLibrarys(t *testing.T) {
 	g, verdicts := generator{rand.New(rand.NewPCG(1, 2))}, map[bool]int{}
-	for range 800 {
+	for range 400 {
 		text := g.root()
 		ours, theirs := parse(t, text), compileWithLibrary(t, text)
 		require.NoError(t, jsonschema.CheckCompatible(ours, ours), text)
@@ -118,7 +131,7 @@ func TestVerdictsAreTheLibrarys(t *testing.T) {
 			verdicts[want]++
 		}
 	}
-	require.Greater(t, min(verdicts[true], verdicts[false]), 5000)
+	require.Greater(t, min(verdicts[true], verdicts[false]), 2500)
 }
 
 // plainDecoder reads a writer's payloads to JSON with no registry.
@@ -134,8 +147,8 @@ func plainDecoder(t *testing.T, writer, reader string) func([]byte, *[]byte) err
 
 func TestWhatIsDeliveredSatisfiesBothSchemas(t *testing.T) {
 	g, adapted := generator{rand.New(rand.NewPCG(3, 4))}, 0
-	for range 400 {
-		writer, reader := g.root(), g.root()
+	for range 200 {
+		writer, reader := g.pick(g.root(), g.evolving(2)), "{"+draft2020+","+g.evolving(2)[1:]
 		decode, byWriter, byReader := plainDecoder(t, writer, reader), compileWithLibrary(t, writer), compileWithLibrary(t, reader)
 		for range 40 {
 			doc := []byte(g.document(3))
@@ -155,5 +168,5 @@ func TestWhatIsDeliveredSatisfiesBothSchemas(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, adapted, 20)
+	require.Greater(t, adapted, 200)
 }

@@ -27,16 +27,16 @@ func recognize[T any](v *format.Variant[T], n *schema.Node, writer, reader *sche
 }
 
 func kinship(n *schema.Node, writer, reader *schema.Schema) schema.Kinship {
-	siblings, wanted := writer.Types(), reader.Types()
+	siblings, wanted := writer.Types, reader.Types
 	whole := reader.Root.Title() != "" && reader.Root.Title() == writer.Root.Title() && (len(siblings) == 1 || len(wanted) == 1)
-	if n.Title() == "" || whole {
+	named := func(w *schema.Node) bool {
+		return w.Title() == n.Title() || w.Title() == "" && w.Admits()&n.Admits() != 0
+	}
+	if n.Title() == "" || whole || slices.ContainsFunc(wanted, named) {
 		return schema.Same
 	}
 	best := schema.Unrelated
 	for _, w := range wanted {
-		if w.Title() == n.Title() || w.Title() == "" && w.Admits()&n.Admits() != 0 {
-			return schema.Same
-		}
 		if w.Title() == "" || slices.ContainsFunc(siblings, func(s *schema.Node) bool { return s.Title() == w.Title() }) {
 			continue
 		}

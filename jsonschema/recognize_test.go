@@ -86,6 +86,10 @@ func TestDispatchRoutesByTitle(t *testing.T) {
 			assert.Equal(t, tt.want, got)
 		})
 	}
+	either := `{"title":"Opened","oneOf":[{"required":["door"]},{"required":["gate"]}]}`
+	var got any
+	require.NoError(t, d.Deserialize(t.Context(), "doors", r.record(oneOf(either, titled("Locked", "", `"required":["key"]`)), `{"door":5}`), &got))
+	assert.Equal(t, &opened{5}, got, "a titled type may itself be a union")
 	require.ErrorIs(t, onlyOpened.Deserialize(t.Context(), "doors", framed(union, `{"kind":"locked"}`), new(opened)), serde.ErrStranger)
 	require.ErrorContains(t, d.Preflight(t.Context(), "doors"), "Forced")
 }

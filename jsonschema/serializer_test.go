@@ -173,7 +173,7 @@ func TestInterop(t *testing.T) {
 			}
 
 			strategy := map[string]serde.SubjectStrategy{"topic": serde.TopicName, "record": serde.RecordName, "topic-record": serde.TopicRecordName}[c.Strategy]
-			writing, prefix := append(reading, serde.WithSubject(strategy), serde.WithReferences(references...)), 5
+			writing, prefix := append([]serde.Option{serde.WithSubject(strategy), serde.WithReferences(references...)}, reading...), 5
 			if c.GUID != "" {
 				writing, prefix = append(writing, serde.GUIDHeader()), 0
 			}

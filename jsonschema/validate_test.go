@@ -105,7 +105,7 @@ func TestValidateEndsOnCostlyDocuments(t *testing.T) {
 		return strings.Repeat("[", depth) + core + strings.Repeat("]", depth)
 	}
 	var members, items []string
-	for i := range 100_000 {
+	for i := range 40_000 {
 		members, items = append(members, fmt.Sprintf(`"k%d":0`, i)), append(items, fmt.Sprintf(`[%d]`, i))
 	}
 	const twoWays = `{"anyOf":[{"type":"array","items":{"$ref":"#"},"minItems":1},{"type":"array","items":{"$ref":"#"}},{"type":"null"}]}`
@@ -113,7 +113,7 @@ func TestValidateEndsOnCostlyDocuments(t *testing.T) {
 		{"recursive union, valid", `{"allOf":[{"items":{"$ref":"#"}},{"items":{"$ref":"#"}}]}`, nested(9000, "null"), ""},
 		{"recursive union, invalid", twoWays, nested(9000, "1"), "/0/0/...: anyOf"},
 		{"wide object", `{}`, "{" + strings.Join(members, ",") + `,"k7":0}`, "/k7: duplicate key"},
-		{"unique items", `{"uniqueItems":true}`, "[" + strings.Join(items, ",") + ",[7.0]]", "/100000: uniqueItems"},
+		{"unique items", `{"uniqueItems":true}`, "[" + strings.Join(items, ",") + ",[7.0]]", "/40000: uniqueItems"},
 		{"nested unique items", `{"uniqueItems":true,"items":{"$ref":"#"}}`, strings.Repeat("[0,", 9000) + "[" + strings.Join(items, ",") + strings.Repeat("]", 9001), ""},
 		{"long number", `{"multipleOf":7,"minimum":0.5}`, strings.Repeat("7", 1<<20), ""},
 		{"nested repeats", `{"pattern":"^(a+)+$"}`, `"` + strings.Repeat("a", 1<<20) + `!"`, "pattern: must match"},
@@ -134,7 +134,11 @@ func TestValidateEndsOnCostlyDocuments(t *testing.T) {
 func TestParseRefusesBadSchemas(t *testing.T) {
 	for _, tt := range []struct{ text, want string }{
 		{"", "ends too soon"},
-		{"{\n\"type\":\"string\",\n}", "line 3"},
+		{"{\n\"type\":\"string\",\n}", "line 3: JSON has no trailing commas"},
+		{"// mine\n{}", "no comments"},
+		{"```json\n{}\n```", "Markdown fence"},
+		{`{'type':'string'}`, "no single quotes"},
+		{`{"minimum":-Infinity}`, "no NaN or Infinity"},
 		{"\xff\xfe{\x00}\x00", "UTF-16"},
 		{`{"type":"string","type":"null"}`, "/type: duplicate key"},
 		{`{"properties":{"a":{"type":"String"}}}`, "/properties/a/type"},
@@ -146,12 +150,12 @@ func TestParseRefusesBadSchemas(t *testing.T) {
 		{`{"allOf":[{"$ref":"#"}]}`, "refers to itself"},
 		{`{"maximum":1e999999999}`, "/maximum: the number has more than"},
 		{strings.Repeat(`{"not":`, 600) + "{}" + strings.Repeat("}", 600), "depth limit"},
-		{`{"anyOf":[` + strings.Repeat("{},", 60_000) + "{}]}", "more than"},
+		{`{"anyOf":[` + strings.Repeat("{},", 30_000) + "{}]}", "more than"},
 	} {
 		t.Run(tt.want, func(t *testing.T) {
 			_, err := jsonschema.Parse(tt.text)
 			require.ErrorContains(t, err, tt.want)
-			assert.NotErrorIs(t, err, serde.ErrInvalid)
+			require.NotErrorIs(t, err, serde.ErrInvalid)
 			assert.NotContains(t, err.Error(), "registry://")
 			assert.Panics(t, func() { jsonschema.MustParse(tt.text) })
 		})

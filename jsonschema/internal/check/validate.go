@@ -6,6 +6,7 @@
 package check
 
 import (
+	"math/bits"
 	"time"
 
 	"github.com/magicbyte/magicbyte/internal/format"
@@ -43,7 +44,8 @@ type visit struct {
 
 const (
 	memoEntryBytes = 96
-	maxCallDepth   = 420_000 // two nodes for each level of the deepest limit that can be set
+	// maxCallDepth keeps within Go's stack limit, which is smaller on 32 bits.
+	maxCallDepth = 100_000 * (bits.UintSize / 32) * (bits.UintSize / 32)
 )
 
 // start readies v for doc. It must be called again when the schema changes.

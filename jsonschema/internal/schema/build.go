@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	lib "github.com/santhosh-tekuri/jsonschema/v6"
@@ -151,13 +152,10 @@ func (n *Node) count(keyword string, value *int, absent int) int {
 	if value == nil {
 		return absent
 	}
-	if n.doc == nil {
-		return *value
+	if size, _ := strconv.ParseFloat(n.Keyword(keyword), 64); size >= math.MaxInt32 {
+		return math.MaxInt32 - 1 // more than any document holds
 	}
-	if size, _, ok := n.doc.Magnitude(n.doc.Member(n.at, keyword)); ok && size < math.MaxInt {
-		return int(size)
-	}
-	return math.MaxInt - 1
+	return *value
 }
 
 func (b *builder) fillArray(n *Node, s *lib.Schema) {

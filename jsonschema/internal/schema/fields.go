@@ -9,22 +9,11 @@ import (
 	"github.com/magicbyte/magicbyte/jsonschema/internal/tape"
 )
 
-// Types returns the record types that a schema holds: the branches of a
-// top-level union if they have titles, and otherwise just the root.
-func (s *Schema) Types() []*Node {
-	all := s.Root.Alternatives()
-	if len(s.Root.Members()) > 0 || !slices.ContainsFunc(all, func(n *Node) bool { return n.Title() != "" }) {
-		return []*Node{s.Root}
-	}
-	return all
-}
-
 // Fields lists the declared properties at every depth.
 func (s *Schema) Fields() ([]format.Field, error) {
 	l := lister{open: map[*Node]bool{}}
-	types := s.Types()
-	for _, n := range types {
-		if len(types) > 1 {
+	for _, n := range s.Types {
+		if len(s.Types) > 1 {
 			l.owner = n.Title()
 		}
 		if err := l.list(n, "", false); err != nil {

@@ -15,7 +15,7 @@ import (
 // The limits on a schema, with all that it refers to.
 const (
 	maxDepth   = 512
-	maxObjects = 50_000
+	maxObjects = 25_000
 	maxDigits  = 1000
 )
 
@@ -28,6 +28,9 @@ type Ref struct{ Name, Text string }
 type Schema struct {
 	Root  *Node
 	Nodes []*Node // by ID
+	// Types are the record types that it holds: the branches of a top-level
+	// union if they have titles, and otherwise just the root.
+	Types []*Node
 	// Dynamic is whether some reference depends on the way it was reached.
 	Dynamic bool
 	// Source is the root document.
@@ -61,6 +64,7 @@ func Parse(text string, refs []Ref) (*Schema, error) {
 	if err := b.finish(); err != nil {
 		return nil, err
 	}
+	s.Types = s.Root.recordTypes()
 	docs.link(docs.root, map[*Document]bool{})
 	return s, nil
 }
@@ -71,11 +75,29 @@ func explain(err error) error {
 		return load.Err
 	}
 	if invalid, ok := errors.AsType[*lib.SchemaValidationError](err); ok {
-		_, causes, _ := strings.Cut(invalid.Err.Error(), "\n")
-		return fmt.Errorf("%s breaks the rules of its draft (draft-07 unless $schema names another):\n%s",
-			describeURL(invalid.URL), causes)
+		return fmt.Errorf("%s breaks the rules of its draft (draft-07 unless $schema names another): %s", describeURL(invalid.URL), deepest(invalid.Err))
 	}
 	return errors.New(strings.NewReplacer(rootURL, "", baseURL, "").Replace(err.Error()))
+}
+
+// deepest returns the first of the causes that lie furthest into the schema.
+// The others are mostly the metaschema's other ways to read the same place.
+func deepest(err error) string {
+	var best *lib.ValidationError
+	var walk func(*lib.ValidationError)
+	walk = func(e *lib.ValidationError) {
+		if len(e.Causes) == 0 && (best == nil || len(e.InstanceLocation) > len(best.InstanceLocation)) {
+			best = e
+		}
+		for _, cause := range e.Causes {
+			walk(cause)
+		}
+	}
+	if all, ok := errors.AsType[*lib.ValidationError](err); ok {
+		walk(all)
+		err = best
+	}
+	return err.Error()
 }
 
 func describeURL(location string) string {

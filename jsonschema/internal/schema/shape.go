@@ -57,26 +57,40 @@ func (n *Node) Branched() bool { return n.branches() != nil }
 // Alternatives returns the branches of the node's union, with those of nested
 // unions in their place, or just the node if it has none.
 func (n *Node) Alternatives() []*Node {
-	if n.branches() == nil {
+	if !n.Branched() {
 		return n.Parts[:1:1]
 	}
-	var leaves []*Node
-	seen := map[*Node]bool{}
-	var walk func(*Node)
-	walk = func(n *Node) {
-		for _, branch := range n.branches() {
-			if seen[branch.Target()] {
-				continue
-			}
-			if seen[branch.Target()] = true; branch.branches() == nil || len(branch.Members()) > 0 {
-				leaves = append(leaves, branch)
-			} else {
-				walk(branch)
-			}
+	return n.leaves(nil, map[*Node]bool{}, (*Node).onlyUnion)
+}
+
+// onlyUnion reports whether the node has branches and no properties of its own.
+func (n *Node) onlyUnion() bool { return n.Branched() && len(n.Members()) == 0 }
+
+// leaves appends the node's branches, and in place of those that split, theirs.
+func (n *Node) leaves(found []*Node, seen map[*Node]bool, split func(*Node) bool) []*Node {
+	for _, branch := range n.branches() {
+		if seen[branch.Target()] {
+			continue
+		}
+		if seen[branch.Target()] = true; split(branch) {
+			found = branch.leaves(found, seen, split)
+		} else {
+			found = append(found, branch)
 		}
 	}
-	walk(n)
-	return leaves
+	return found
+}
+
+// recordTypes returns the branches of a union if they have titles, and otherwise just the node.
+func (n *Node) recordTypes() []*Node {
+	titled := func(n *Node) bool { return n.Title() != "" }
+	split := func(n *Node) bool {
+		return n.onlyUnion() && (slices.ContainsFunc(n.branches(), titled) || slices.ContainsFunc(n.Alternatives(), titled))
+	}
+	if !split(n) {
+		return []*Node{n}
+	}
+	return n.leaves(nil, map[*Node]bool{}, split)
 }
 
 // Members returns the properties that the node's parts declare, each name once.

@@ -28,7 +28,9 @@ func tidy(value any, underURN bool) {
 				delete(object, keyword)
 			}
 		case "examples":
-			delete(object, keyword)
+			if !isList {
+				delete(object, keyword)
+			}
 		case "required", "enum", "type":
 			if isList && len(list) == 0 && keyword == "required" {
 				delete(object, keyword)

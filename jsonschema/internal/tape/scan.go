@@ -3,10 +3,8 @@ package tape
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/maphash"
 	"math"
 	"math/bits"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,28 +25,6 @@ func (d *Doc) Scan(data []byte, limits format.Limits) error {
 		d.malformed(d.space(end), "trailing text follows the value")
 	}
 	return d.err
-}
-
-// A SyntaxError is the cause of the fault for text that is not JSON.
-type SyntaxError struct {
-	Offset  int
-	Problem string
-}
-
-func (e *SyntaxError) Error() string { return e.Problem }
-
-func (d *Doc) malformed(at int, problem string) int {
-	if at >= len(d.data) {
-		problem = "the text ends too soon"
-	}
-	fault := format.Faultf(format.ErrInvalid, "", "malformed JSON at byte %d: %s", at, problem)
-	fault.Cause, d.err = &SyntaxError{at, problem}, fault
-	return failed
-}
-
-// TooLarge returns the fault for a record past Limits.MaxBytes.
-func TooLarge() error {
-	return format.Faultf(format.ErrInvalid, "", "the document needs more memory than the limit; raise MaxBytes with serde.WithLimits if it is real")
 }
 
 func (d *Doc) space(i int) int {
@@ -239,47 +215,3 @@ func (d *Doc) number(start int) int {
 	}
 	return d.push(Number, 0, start, i)
 }
-
-// repeatedName returns a name that an object has already used, or 0.
-func (d *Doc) repeatedName(t int) int {
-	end := d.Next(t)
-	if d.Len(t) > 24 {
-		d.clearSlots(d.Len(t))
-		for k := t + 1; k < end; k = d.Next(k + 1) {
-			slot := d.firstSlot(maphash.Bytes(seed, d.Text(k)))
-			for ; d.slots[slot] != 0; slot = d.nextSlot(slot) {
-				if bytes.Equal(d.Text(int(d.slots[slot])), d.Text(k)) {
-					return k
-				}
-			}
-			d.slots[slot] = uint32(k)
-		}
-		return 0
-	}
-	var seen [4]uint64 // one bit for each rough hash, so that few names need comparing
-	for k := t + 1; k < end; k = d.Next(k + 1) {
-		name, hash := d.Text(k), uint8(0)
-		if n := len(name); n > 0 {
-			hash = uint8(n)*29 + name[0]*7 + name[n/2]*3 + name[n-1]
-		}
-		if seen[hash/64]&(1<<(hash%64)) != 0 {
-			for earlier := t + 1; earlier < k; earlier = d.Next(earlier + 1) {
-				if bytes.Equal(d.Text(earlier), name) {
-					return k
-				}
-			}
-		}
-		seen[hash/64] |= 1 << (hash % 64)
-	}
-	return 0
-}
-
-// clearSlots readies an open-addressed table for n tokens.
-func (d *Doc) clearSlots(n int) {
-	size := 2 << bits.Len(uint(n))
-	d.slots = slices.Grow(d.slots[:0], size)[:size]
-	clear(d.slots)
-}
-
-func (d *Doc) firstSlot(hash uint64) int { return int(hash & uint64(len(d.slots)-1)) }
-func (d *Doc) nextSlot(slot int) int     { return (slot + 1) & (len(d.slots) - 1) }
