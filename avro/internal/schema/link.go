@@ -1,6 +1,10 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/magicbyte/magicbyte/internal/format"
+)
 
 // finish does what needs the whole text: it resolves names, checks unions and
 // finds the records that take no bytes.
@@ -15,7 +19,8 @@ func (p *parser) finish() error {
 		case slices.Contains(kindNames[:], u.name):
 			return u.errorf(`%[1]q needs its attributes in an object of its own, as in "type": {"type": %[1]q, ...}`, u.name)
 		default:
-			return u.errorf("unknown type %.200q; define it, or supply the schema that does as a reference", full)
+			err := u.errorf("unknown type %.200q; define it, or supply the schema that does as a reference", full)
+			return &format.MissingReferenceError{Name: full, Err: err}
 		}
 	}
 	for _, u := range p.unions {

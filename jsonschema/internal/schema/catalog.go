@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	lib "github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/magicbyte/magicbyte/internal/format"
 )
 
 // The library works on absolute URLs, so names are resolved against one that no network has.
@@ -88,8 +90,9 @@ func resolve(base, ref string) string {
 func (c *catalog) Load(location string) (any, error) {
 	d := c.known[location]
 	if d == nil {
-		return nil, fmt.Errorf("$ref %q is not among the schema's references, and files and URLs are never read; give a reference of that name",
-			strings.TrimPrefix(location, baseURL))
+		name := strings.TrimPrefix(location, baseURL)
+		err := fmt.Errorf("$ref %q is not among the schema's references, and files and URLs are never read; give a reference of that name", name)
+		return nil, &format.MissingReferenceError{Name: name, Err: err}
 	}
 	if d.urls = append(d.urls, location); len(d.urls) > 16 {
 		return nil, fmt.Errorf("reference %q is reached by too many different URLs; give it an absolute $id", d.Name)

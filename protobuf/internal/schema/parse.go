@@ -13,6 +13,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/magicbyte/magicbyte/internal/format"
 )
 
 const (
@@ -133,7 +135,8 @@ func (l *loader) find(path string) (protoreflect.FileDescriptor, error) {
 		text, ok = builtInText(path)
 	}
 	if !ok {
-		return nil, errors.New("it is neither built in nor among the schema's references; add a reference of that name")
+		err := errors.New("it is neither built in nor among the schema's references; add a reference of that name")
+		return nil, &format.MissingReferenceError{Name: path, Err: err}
 	}
 	desc, _, err := l.build(path, text)
 	return desc, err
