@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"math/big"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -15,45 +14,11 @@ import (
 	"github.com/magicbyte/magicbyte/avro"
 	"github.com/magicbyte/magicbyte/avro/internal/avrotest"
 	"github.com/magicbyte/magicbyte/avro/internal/bind"
-	"github.com/magicbyte/magicbyte/avro/internal/plan"
-	"github.com/magicbyte/magicbyte/avro/internal/transcode"
 	"github.com/magicbyte/magicbyte/internal/cases"
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/registryclient"
 	"github.com/magicbyte/magicbyte/serde"
 )
-
-// targets returns a new any and a new value of the reader's static type.
-func targets(reader string) map[string]any {
-	return map[string]any{"any": new(any), "static": reflect.New(avrotest.GoType(avrotest.Node(reader))).Interface()}
-}
-
-func resolve(writer, reader string, data []byte, dst any) error {
-	r, err := avro.Resolve(avro.MustParse(writer), avro.MustParse(reader))
-	if err != nil {
-		return err
-	}
-	return r.Unmarshal(data, dst)
-}
-
-func transcoded(writer, reader string, data []byte) ([]byte, error) {
-	return transcode.Append(nil, plan.New(avrotest.Node(writer), avrotest.Node(reader)), data, &format.DefaultLimits)
-}
-
-// spelled returns a value as text that ignores map order, block sizes and NaN's bits.
-func spelled(t require.TestingT, s *avro.Schema, v any) string {
-	data, err := s.Marshal(v)
-	require.NoError(t, err)
-	if doc, err := s.ToJSON(v, avro.AvroJSON); err == nil {
-		return string(doc)
-	}
-	return string(data) // a string is not UTF-8
-}
-
-func unmarshal(t require.TestingT, s *avro.Schema, data []byte) (v any) {
-	require.NoError(t, s.Unmarshal(data, &v))
-	return v
-}
 
 func TestResolutionCases(t *testing.T) {
 	for _, c := range cases.Load[struct {
@@ -76,7 +41,7 @@ func TestResolutionCases(t *testing.T) {
 				if c.WantError {
 					continue
 				}
-				got := reflect.ValueOf(dst).Elem().Interface()
+				got := held(dst)
 				if strings.Contains(c.Name, "invalid-utf8") { // such a string can only be read
 					want := targets(c.Reader)[name]
 					require.NoError(t, reader.Unmarshal(c.WantHex, want))
@@ -102,7 +67,7 @@ func TestMalformedCases(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			for name, dst := range targets(c.Schema) {
 				require.ErrorIs(t, resolve(c.Schema, c.Schema, c.Hex, dst), serde.ErrInvalid, name)
-				assert.Zero(t, reflect.ValueOf(dst).Elem().Interface())
+				assert.Zero(t, held(dst))
 			}
 			_, err := transcoded(c.Schema, c.Schema, c.Hex)
 			assert.ErrorIs(t, err, serde.ErrInvalid, "skipping")
@@ -185,7 +150,7 @@ func TestInteropCases(t *testing.T) {
 			writer := avro.MustParse(root.JSON(false))
 			for name, want := range targets(writer.String()) {
 				require.NoError(t, writer.FromJSON(c.Want, avro.AvroJSON, want))
-				assert.Equal(t, spelled(t, writer, reflect.ValueOf(want).Elem().Interface()), spelled(t, writer, got), name)
+				assert.Equal(t, spelled(t, writer, held(want)), spelled(t, writer, got), name)
 			}
 			assert.True(t, json.Valid(must(writer.ToJSON(got, avro.PlainJSON))))
 
@@ -201,11 +166,4 @@ func TestInteropCases(t *testing.T) {
 			}
 		})
 	}
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }

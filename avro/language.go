@@ -16,11 +16,12 @@ func init() { format.Register(registryclient.Avro, language{}) }
 type language struct{}
 
 func (language) Parse(src format.Source) (format.Schema, error) {
-	root, err := bind.Parse(src)
+	external := schema.Names{}
+	root, err := bind.ParseWith(src, external)
 	if err != nil {
 		return nil, err
 	}
-	return parsed{root}, nil
+	return parsed{root, external}, nil
 }
 
 func (language) JSONWriter(string, *format.Config) format.Writer[[]byte] {
@@ -47,10 +48,14 @@ func (language) JSONReader(reader format.Schema, cfg *format.Config) (format.Rea
 	}), nil
 }
 
-type parsed struct{ root *schema.Node }
+type parsed struct {
+	root     *schema.Node
+	external schema.Names
+}
 
 func (p parsed) Name() string                   { return bind.RecordName(p.root) }
-func (p parsed) Identity(normalize bool) string { return p.root.JSON(normalize) }
+func (p parsed) Identity(normalize bool) string { return p.root.JSONBeside(p.external, normalize) }
+func (p parsed) Inlined(normalize bool) string  { return p.root.JSON(normalize) }
 
 func (p parsed) Breaks(writer format.Schema) []format.Break {
 	return plan.New(writer.(parsed).root, p.root).Breaks()

@@ -15,6 +15,9 @@ func (l *lookup) likeness(s format.Schema) string {
 	if respelled, ok := s.(format.Respelled); ok {
 		return respelled.Meaning()
 	}
+	if inlinable, ok := s.(format.Inlinable); ok {
+		return inlinable.Inlined(l.cfg.Normalize)
+	}
 	return s.Identity(l.cfg.Normalize)
 }
 

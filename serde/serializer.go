@@ -139,11 +139,11 @@ func (s *Serializer[T]) write(r *route[T], dst, prefix []byte, v *T) ([]byte, er
 			return dst, s.fail(r.topic, r.id, fmt.Errorf("%w: %w", ErrInvalid, err))
 		}
 	}
-	var out []byte
+	out := dst
 	if len(prefix) == 5 { // the usual case, which needs no call to memmove
-		out = append(dst, prefix[0], prefix[1], prefix[2], prefix[3], prefix[4])
+		out = append(out, prefix[0], prefix[1], prefix[2], prefix[3], prefix[4])
 	} else {
-		out = append(dst, prefix...) //nolint:gocritic // dst is kept for the failure
+		out = append(out, prefix...)
 	}
 	out, err := r.append(out, v)
 	if err != nil {

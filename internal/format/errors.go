@@ -13,7 +13,7 @@ var (
 )
 
 // A Fault is a failure with its class and its place in the record.
-type Fault struct {
+type Fault struct { //nolint:errname // read as format.Fault
 	Class error  // ErrInvalid, ErrStranger or ErrUnreadable
 	Path  string // such as "PurchaseLine.currency", or a JSON pointer
 	Text  string // what is wrong and what to do; never a record's value

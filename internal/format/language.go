@@ -36,6 +36,13 @@ type Schema interface {
 	Fields() ([]Field, error)
 }
 
+// An Inlinable is a [Schema] of a language in which a look-up may spell out the
+// types that the registered version refers to.
+type Inlinable interface {
+	// Inlined is Identity with every reference spelled out.
+	Inlined(normalize bool) string
+}
+
 // A Respelled is a [Schema] of a language whose programs hold generated code,
 // and so cannot send the text that was registered.
 type Respelled interface {

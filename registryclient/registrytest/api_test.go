@@ -165,7 +165,7 @@ func TestAgreesWithKarapace(t *testing.T) {
 	differs := map[string]bool{
 		"compat-unknown-subject": true, "compat-no-version-route": true, "register-missing-schema-field": true,
 		"by-id-after-hard-delete": true, "control-char-subject": true, "json-lookup-reordered": true,
-		"json-register-with-reference": true, "proto-by-id-serialized-with-reference": true,
+		"avro-lookup-reference-inlined": true, "json-register-with-reference": true, "proto-by-id-serialized-with-reference": true,
 		"proto-lookup-without-comment": true, "guid-route": true,
 	}
 	srv := start(t)

@@ -83,6 +83,17 @@ func (in *submission) holding(versions []*version) *version {
 	return nil
 }
 
+// inlining returns the newest of versions whose references the submission spells out, or nil.
+func (in *submission) inlining(versions []*version) *version {
+	for _, v := range slices.Backward(versions) {
+		if held, ok := v.parsed.(format.Inlinable); ok && v.Type == in.Type && len(v.References) > 0 && len(in.References) == 0 &&
+			held.Inlined(in.normalized) == in.Text {
+			return v
+		}
+	}
+	return nil
+}
+
 func (s *store) lookup(r *request) (any, error) {
 	v, err := s.anywhere(r.PathValue("subject"), r.context(), func(sub subject) (*version, error) {
 		versions, err := s.versions(sub, r.flag("deleted"))
@@ -93,7 +104,7 @@ func (s *store) lookup(r *request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if v := cmp.Or(in.holding(versions), s.inherit(sub, in).holding(versions)); v != nil {
+		if v := cmp.Or(in.holding(versions), s.inherit(sub, in).holding(versions), in.inlining(versions)); v != nil {
 			return v, nil
 		}
 		return nil, refuse(40403, "Schema not found")

@@ -14,7 +14,11 @@ import (
 
 // Parse parses a registered schema, against the versions that it references.
 func Parse(src format.Source) (*schema.Node, error) {
-	known := schema.Names{}
+	return ParseWith(src, schema.Names{})
+}
+
+// ParseWith is [Parse] that also adds the referenced types to known.
+func ParseWith(src format.Source, known schema.Names) (*schema.Node, error) {
 	find := func(name string) *schema.Node { return known[name] }
 	for _, dep := range src.Deps {
 		_, names, err := schema.Parse(dep.Schema.Text, find)

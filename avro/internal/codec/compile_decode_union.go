@@ -42,8 +42,8 @@ func (c *decodeCompiler) intoUnion(s *plan.Step, t reflect.Type, off uintptr, ze
 	union, chosen := s.Reader, s.Reader.Branches[s.Branch]
 	isNull := chosen.Kind == schema.Null
 	switch {
-	case isNull && isNilable(t):
-		return c.null(union, t, off, false)
+	case isNull && (isNilable(t) || len(union.Branches) == 1 && t.Size() == 0):
+		return c.null(union, t, off, true)
 	case t == unionType, isAny(t) && union.Nullable() == nil:
 		return c.tagged(s, t, off)
 	case union.Nullable() == nil && (len(union.Branches) > 1 || isUnionStruct(union, t)):

@@ -10,8 +10,11 @@ import (
 
 // JSON returns a self-contained schema text with every attribute, in one
 // spelling. normalize also sorts aliases and custom attributes.
-func (n *Node) JSON(normalize bool) string {
-	p := printer{defined: map[string]bool{}, sorted: normalize}
+func (n *Node) JSON(normalize bool) string { return n.JSONBeside(nil, normalize) }
+
+// JSONBeside is [Node.JSON], but refers to the external types by name.
+func (n *Node) JSONBeside(external Names, normalize bool) string {
+	p := printer{defined: map[string]bool{}, external: external, sorted: normalize}
 	p.node(n, "")
 	return string(p.out)
 }
@@ -26,6 +29,7 @@ func (n *Node) Canonical() string {
 type printer struct {
 	out               []byte
 	defined           map[string]bool
+	external          Names
 	canonical, sorted bool
 }
 
@@ -65,7 +69,7 @@ func (p *printer) node(n *Node, namespace string) {
 	case n.Kind == Union:
 		p.list(len(n.Branches), func(i int) { p.node(n.Branches[i], namespace) })
 		return
-	case p.defined[n.Name], n.Kind <= String && (p.canonical || len(n.Props) == 0):
+	case p.defined[n.Name], p.external[n.Name] == n, n.Kind <= String && (p.canonical || len(n.Props) == 0):
 		p.out = jsontree.AppendString(p.out, n.BranchName())
 		return
 	}
