@@ -2,13 +2,16 @@ package kgoserde_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/magicbyte/magicbyte/avro"
 	"github.com/magicbyte/magicbyte/internal/workloads"
@@ -29,14 +32,24 @@ type purchaseLine struct {
 	Currency       string    `avro:"currency"`
 }
 
-const benchRecords = 200_000
+const benchRecords = 500_000
 
 // BenchmarkLoop reads a topic of purchase lines through Consume and through
 // bare poll loops, in turns so that noise falls on all alike. It reports each
 // one's median records a second, and Consume's share of the others'.
 func BenchmarkLoop(b *testing.B) {
-	w := newWorld(b, 6)
+	w := newWorld(b, 6, kfake.NumBrokers(1))
 	de := fillWithPurchaseLines(b, w)
+	b.Run("loopback", func(b *testing.B) { compareLoops(b, w, de) })
+	w.ControlKey(int16(kmsg.Fetch), func(kmsg.Request) (kmsg.Response, error, bool) {
+		w.KeepControl()
+		w.SleepControl(func() { time.Sleep(10 * time.Millisecond) })
+		return nil, nil, false
+	})
+	b.Run("10ms-away", func(b *testing.B) { compareLoops(b, w, de) })
+}
+
+func compareLoops(b *testing.B, w *world, de *serde.Deserializer[purchaseLine]) {
 	loops := []struct {
 		name  string
 		run   func(context.Context, *kgo.Client, *serde.Deserializer[purchaseLine], func(*purchaseLine)) error
@@ -45,7 +58,7 @@ func BenchmarkLoop(b *testing.B) {
 	for turn := 0; b.Loop(); turn++ {
 		for i := range loops {
 			loop := &loops[(i+turn)%len(loops)]
-			opts := []kgo.Opt{kgo.ConsumerGroup(fmt.Sprint(loop.name, turn)), kgo.ConsumeTopics(topic)}
+			opts := []kgo.Opt{kgo.ConsumerGroup(rand.Text()), kgo.ConsumeTopics(topic)}
 			if loop.name == "consume" {
 				opts = append(opts, kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll())
 			}

@@ -181,7 +181,7 @@ func (c *chaos) spoil(r *kgo.Record) {
 func (c *chaos) join() {
 	m := new(chaosMember)
 	cl, codec := c.member(c.protocol), c.codec()
-	opts := []kgoserde.ConsumeOption{toLetters, kgoserde.MaxPollRecords(1 + c.rand.IntN(500)), kgoserde.OnStall(func(s kgoserde.Stall) {
+	opts := []kgoserde.ConsumeOption{toLetters, kgoserde.MaxBatch(1 + c.rand.IntN(500)), kgoserde.OnStall(func(s kgoserde.Stall) {
 		if s.Err != nil {
 			m.stalled.Store(s.Partition, nil)
 		} else {

@@ -33,7 +33,7 @@ func TestConsumeRefusesUnsafeSetUps(t *testing.T) {
 		{"default autocommit", inGroup(kgo.BlockRebalanceOnPoll()), toLetters, "AutoCommitMarks"},
 		{"greedy autocommit", inGroup(kgo.BlockRebalanceOnPoll(), kgo.GreedyAutoCommit()), toLetters, "AutoCommitMarks"},
 		{"rebalances at any time", inGroup(kgo.AutoCommitMarks()), toLetters, "BlockRebalanceOnPoll"},
-		{"transactional", inGroup(kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll(), kgo.TransactionalID("t")), kgoserde.MaxPollRecords(1), "GroupTransactSession"},
+		{"transactional", inGroup(kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll(), kgo.TransactionalID("t")), kgoserde.MaxBatch(1), "GroupTransactSession"},
 		{"share group", k.client(kgo.ShareGroup("s")), toLetters, "share group"},
 		{"letters not acknowledged", direct(kgo.RequiredAcks(kgo.NoAck()), kgo.DisableIdempotentWrite()), toLetters, "NoAck"},
 		{"letters redirected", direct(kgo.DefaultProduceTopic("x"), kgo.DefaultProduceTopicAlways()), toLetters, "wrong topic"},
@@ -41,7 +41,7 @@ func TestConsumeRefusesUnsafeSetUps(t *testing.T) {
 		{"letters consumed", direct(), kgoserde.DeadLetterTopic(topic), "its own dead-letter topic"},
 		{"no letter topic", direct(), kgoserde.DeadLetterTopic(""), "empty"},
 		{"nil policy", direct(), kgoserde.WithPolicy(nil), "nil"},
-		{"no records a poll", direct(), kgoserde.MaxPollRecords(0), "at least 1"},
+		{"no records a batch", direct(), kgoserde.MaxBatch(0), "at least 1"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			assert.ErrorContains(t, kgoserde.Consume(t.Context(), tt.client, plainCodec(), ignore, tt.option), tt.hint)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -47,7 +48,7 @@ func Consume[K, V any](ctx context.Context, cl *kgo.Client, codec *Codec[K, V],
 func ConsumeBatches[K, V any](ctx context.Context, cl *kgo.Client, codec *Codec[K, V],
 	handle func(context.Context, []Record[K, V]) error, opts ...ConsumeOption,
 ) error {
-	return consume(ctx, cl, codec, opts, 0, func(records []Record[K, V], done *int) error {
+	return consume(ctx, cl, codec, opts, math.MaxInt, func(records []Record[K, V], done *int) error {
 		if err := handle(ctx, slices.Clone(records)); err != nil {
 			return err
 		}

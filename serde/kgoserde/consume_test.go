@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -111,7 +112,7 @@ func TestBatches(t *testing.T) {
 		}
 		batches = append(batches, batch)
 		return nil
-	}, toLetters, kgoserde.MaxPollRecords(4))
+	}, toLetters, kgoserde.MaxBatch(4))
 
 	var kept []int64
 	for _, batch := range batches {
@@ -124,6 +125,38 @@ func TestBatches(t *testing.T) {
 	assert.Equal(t, []int64{0, 1, 2, 3}, kept)
 	requireStoppedAt(t, err, 0, 5)
 	assert.EqualValues(t, 5, w.committed(0))
+}
+
+type pollCounter struct{ polls int }
+
+func (c *pollCounter) OnPollStart(context.Context) { c.polls++ }
+
+func TestAHandlerThatSlowsDownGivesBackItsPoll(t *testing.T) {
+	t.Parallel()
+	const total, slow, batch = 4000, 2000, 10
+	w := newWorld(t, 1)
+	want := make([]int64, total)
+	for n := range want {
+		want[n] = int64(n)
+	}
+	w.writeEvents(0, want...)
+	var counter pollCounter
+	var got []int64
+	var pollOf []int
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	require.NoError(t, kgoserde.Consume(ctx, w.member(kgo.WithHooks(&counter)), w.warmCodec(), func(_ context.Context, r eventRecord) error {
+		got, pollOf = append(got, r.Value.N), append(pollOf, counter.polls)
+		switch r.Value.N {
+		case slow:
+			time.Sleep(1100 * time.Millisecond)
+		case total - 1:
+			cancel()
+		}
+		return nil
+	}, kgoserde.MaxBatch(batch)))
+	require.Equal(t, want, got)
+	assert.Greater(t, pollOf[slow+2*batch], pollOf[slow], "a rebalance had its chance")
 }
 
 func TestOffsetGaps(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -17,7 +16,7 @@ const slabSize = 32
 type loop[K, V any] struct {
 	poller
 	codec     *Codec[K, V]
-	groupSize int // records for each call of deliver; 0 for a whole chunk
+	groupSize int // the most records for one call of deliver
 	deliver   func(records []Record[K, V], done *int) error
 
 	ctx    context.Context
@@ -27,10 +26,10 @@ type loop[K, V any] struct {
 	partitions map[topicPartition]*partition[K, V] // those that have needed a job
 	background sync.WaitGroup
 	stalled    atomic.Int64
-	waited     time.Duration // for jobs, since the last poll
 
 	slab  []fields[K, V]
-	group []Record[K, V]
+	group []Record[K, V]    // the next records to deliver
+	at    []kgo.EpochOffset // backs positions
 }
 
 // A partition is what the loop remembers of one from poll to poll.
@@ -43,8 +42,8 @@ func newLoop[K, V any](ctx context.Context, cfg *consumeConfig, codec *Codec[K, 
 	groupSize int, deliver func([]Record[K, V], *int) error,
 ) *loop[K, V] {
 	l := &loop[K, V]{
-		poller: poller{consumeConfig: cfg, keepControl: enabled(cfg.client, kgo.KeepControlRecords)},
-		codec:  codec, groupSize: groupSize, deliver: deliver,
+		poller: poller{consumeConfig: cfg, pace: pace{least: cfg.maxBatch, size: cfg.maxBatch}, keepControl: enabled(cfg.client, kgo.KeepControlRecords)},
+		codec:  codec, groupSize: min(groupSize, cfg.maxBatch), deliver: deliver,
 		partitions: map[topicPartition]*partition[K, V]{},
 	}
 	l.ctx, l.stop = context.WithCancel(ctx)
@@ -61,12 +60,12 @@ func (l *loop[K, V]) run() error {
 		if err := l.poll(l.ctx); err != nil {
 			return err
 		}
-		l.waited = 0
 		for i := range l.chunks {
 			if err := l.process(&l.chunks[i]); err != nil {
 				return err
 			}
 		}
+		l.pace.end()
 		l.rewind()
 		l.client.AllowRebalance()
 	}
@@ -85,10 +84,10 @@ func (l *loop[K, V]) close() error {
 	return l.commit(l.ctx)
 }
 
-// process works through c until it is done or its partition stalls.
+// process works through c until it is done, its partition stalls or the poll is overdue.
 func (l *loop[K, V]) process(c *chunk) error {
 	defer l.mark(c)
-	for c.done < len(c.records) {
+	for len(c.records) > 0 && !l.pace.overdue() {
 		if err := l.ctx.Err(); err != nil {
 			return err
 		}
@@ -101,31 +100,43 @@ func (l *loop[K, V]) process(c *chunk) error {
 			case v.halt != nil:
 				return c.stopped(v.halt)
 			case v.record == nil:
-				c.done++
+				c.pass(1, l.positions(c, 1))
 				continue
 			}
-			v.record.Raw = c.records[c.done]
+			v.record.Raw = c.records[0]
 			l.group = append(l.group, *v.record)
 			l.fillGroup(c)
 		}
 		l.endRun(c.topicPartition)
-		if err := l.deliver(l.group, &c.done); err != nil {
+		if err := l.deliverGroup(c); err != nil {
 			return c.stopped(err)
 		}
 	}
 	return nil
 }
 
-func (c *chunk) stopped(err error) error {
-	return &RecordError{Topic: c.topic, Partition: c.partition, Offset: c.at[c.done].Offset, Err: err}
+func (l *loop[K, V]) deliverGroup(c *chunk) error {
+	at, done := l.positions(c, len(l.group)), 0
+	defer func() { // also when the handler panics
+		c.pass(done, at)
+		l.pace.done += done
+	}()
+	return l.deliver(l.group, &done)
+}
+
+// positions returns what c.pass needs for up to n records.
+func (l *loop[K, V]) positions(c *chunk, n int) []kgo.EpochOffset {
+	at := l.at[:0]
+	for _, r := range c.records[:min(n+1, len(c.records))] {
+		at = append(at, positionOf(r))
+	}
+	l.at = at
+	return at
 }
 
 // fillGroup extends l.group with c's next records, as far as they decode with no wait.
 func (l *loop[K, V]) fillGroup(c *chunk) {
-	records := c.records[c.done+len(l.group):]
-	if l.groupSize > 0 {
-		records = records[:min(len(records), l.groupSize)]
-	}
+	records := c.records[len(l.group):min(len(c.records), l.groupSize)]
 	group, slab := l.group, l.slab
 	for _, r := range records {
 		if len(slab) == 0 {
@@ -163,7 +174,7 @@ func (l *loop[K, V]) await(c *chunk) (v verdict[K, V], stalled bool) {
 		p = new(partition[K, V])
 		l.partitions[c.topicPartition] = p
 	}
-	offset := c.at[c.done].Offset
+	offset := c.front.Offset
 	for l.ctx.Err() == nil {
 		if p.job != nil {
 			if !l.waitFor(&p.job.progress) {
@@ -178,7 +189,7 @@ func (l *loop[K, V]) await(c *chunk) (v verdict[K, V], stalled bool) {
 				return v, false
 			}
 		}
-		p.job = l.startJob(c.records[c.done:], p.run)
+		p.job = l.startJob(c.records, p.run)
 	}
 	return verdict[K, V]{halt: l.ctx.Err()}, false
 }

@@ -25,19 +25,19 @@ type consumeConfig struct {
 	onStall     func(Stall)
 	logger      *slog.Logger
 	maxRun      int
-	maxPoll     int
+	maxBatch    int
 
 	callbacks sync.Mutex // held around policy and onStall
 }
 
 func newConsumeConfig(cl *kgo.Client, opts []ConsumeOption) (*consumeConfig, error) {
 	c := &consumeConfig{
-		client:  cl,
-		policy:  func(_ *kgo.Record, err error) serde.Action { return serde.ActionFor(err) },
-		onStall: func(Stall) {},
-		logger:  slog.Default(),
-		maxRun:  50,
-		maxPoll: 500,
+		client:   cl,
+		policy:   func(_ *kgo.Record, err error) serde.Action { return serde.ActionFor(err) },
+		onStall:  func(Stall) {},
+		logger:   slog.Default(),
+		maxRun:   50,
+		maxBatch: 500,
 	}
 	for _, opt := range opts {
 		if err := opt(c); err != nil {
@@ -47,8 +47,8 @@ func newConsumeConfig(cl *kgo.Client, opts []ConsumeOption) (*consumeConfig, err
 	if c.policy == nil || c.onStall == nil || c.logger == nil {
 		return nil, errors.New("WithPolicy, OnStall or WithLogger was given nil")
 	}
-	if c.maxRun < 1 || c.maxPoll < 1 {
-		return nil, errors.New("MaxQuarantineRun and MaxPollRecords must be at least 1")
+	if c.maxRun < 1 || c.maxBatch < 1 {
+		return nil, errors.New("MaxQuarantineRun and MaxBatch must be at least 1")
 	}
 	return c, checkConsuming(cl)
 }
@@ -124,11 +124,12 @@ func MaxQuarantineRun(n int) ConsumeOption {
 	}
 }
 
-// MaxPollRecords sets how many records are taken at a time. That bounds a
-// batch, and the work that a rebalance waits for. The default is 500.
-func MaxPollRecords(n int) ConsumeOption {
+// MaxBatch sets the most records in a batch. It also bounds how long a slow
+// handler holds up a rebalance: for about n records, or a second if that is
+// longer. The default is 500.
+func MaxBatch(n int) ConsumeOption {
 	return func(c *consumeConfig) error {
-		c.maxPoll = n
+		c.maxBatch = n
 		return nil
 	}
 }

@@ -24,12 +24,32 @@ func (tp topicPartition) asMap() map[string][]int32 {
 	return map[string][]int32{tp.topic: {tp.partition}}
 }
 
-// A chunk is what one poll gave for one partition.
+// A chunk is what is left of the records that one poll gave for one partition.
+// Its positions are copies, since a handler may change or recycle a record.
 type chunk struct {
 	topicPartition
 	records []*kgo.Record
-	at      []kgo.EpochOffset // of each record, copied since a handler may reuse the record
-	done    int               // how many were handled or set aside
+	front   kgo.EpochOffset // of records[0]
+	passed  kgo.EpochOffset // just past the last record that is done; zero if none is
+}
+
+func positionOf(r *kgo.Record) kgo.EpochOffset {
+	return kgo.EpochOffset{Epoch: r.LeaderEpoch, Offset: r.Offset}
+}
+
+// pass drops c's first n records as done. at holds their positions, and the next one's if there is one.
+func (c *chunk) pass(n int, at []kgo.EpochOffset) {
+	if n == 0 {
+		return
+	}
+	c.passed = kgo.EpochOffset{Epoch: at[n-1].Epoch, Offset: at[n-1].Offset + 1}
+	if c.records = c.records[n:]; len(c.records) > 0 {
+		c.front = at[n]
+	}
+}
+
+func (c *chunk) stopped(err error) error {
+	return &RecordError{Topic: c.topic, Partition: c.partition, Offset: c.front.Offset, Err: err}
 }
 
 // A poller takes records from the client and gives back those that were not
@@ -38,14 +58,14 @@ type chunk struct {
 type poller struct {
 	*consumeConfig
 	chunks      []chunk
-	positions   []kgo.EpochOffset // backs the chunks' at
+	pace        pace
 	keepControl bool
 }
 
 // poll fills p.chunks. Rebalances wait from here until AllowRebalance.
 func (p *poller) poll(ctx context.Context) error {
-	fetches := p.client.PollRecords(ctx, p.maxPoll)
-	p.positions = p.positions[:0]
+	fetches := p.client.PollRecords(ctx, p.pace.size)
+	p.pace.begin()
 	fetches.EachPartition(p.add)
 	for _, e := range fetches.Errors() {
 		if ctx.Err() != nil && errors.Is(e.Err, ctx.Err()) {
@@ -63,14 +83,9 @@ func (p *poller) add(part kgo.FetchTopicPartition) {
 	if p.keepControl {
 		part.Records = slices.DeleteFunc(part.Records, func(r *kgo.Record) bool { return r.Attrs.IsControl() })
 	}
-	if len(part.Records) == 0 {
-		return
+	if len(part.Records) > 0 {
+		p.chunks = append(p.chunks, chunk{topicPartition: topicPartition{part.Topic, part.Partition}, records: part.Records, front: positionOf(part.Records[0])})
 	}
-	from := len(p.positions)
-	for _, r := range part.Records {
-		p.positions = append(p.positions, kgo.EpochOffset{Epoch: r.LeaderEpoch, Offset: r.Offset})
-	}
-	p.chunks = append(p.chunks, chunk{topicPartition: topicPartition{part.Topic, part.Partition}, records: part.Records, at: p.positions[from:]})
 }
 
 type offsets map[string]map[int32]kgo.EpochOffset
@@ -84,10 +99,8 @@ func (o offsets) set(tp topicPartition, at kgo.EpochOffset) {
 
 // mark lets the client commit what is done of c.
 func (p *poller) mark(c *chunk) {
-	if c.done > 0 {
-		next := c.at[c.done-1]
-		next.Offset++
-		p.client.MarkCommitOffsets(offsets{c.topic: {c.partition: next}})
+	if c.passed.Offset > 0 {
+		p.client.MarkCommitOffsets(offsets{c.topic: {c.partition: c.passed}})
 	}
 }
 
@@ -95,8 +108,8 @@ func (p *poller) mark(c *chunk) {
 func (p *poller) rewind() {
 	back := offsets{}
 	for _, c := range p.chunks {
-		if c.done < len(c.at) {
-			back.set(c.topicPartition, c.at[c.done])
+		if len(c.records) > 0 {
+			back.set(c.topicPartition, c.front)
 		}
 	}
 	p.client.SetOffsets(back)

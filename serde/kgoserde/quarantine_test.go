@@ -91,7 +91,7 @@ func TestPoisonHaltsWhereItCannotBeKept(t *testing.T) {
 		want   error
 		hint   string
 	}{
-		{"no sink", onlyLastCommit, kgoserde.MaxPollRecords(9), kgoserde.ErrNoDeadLetters, "DeadLetterTopic"},
+		{"no sink", onlyLastCommit, kgoserde.MaxBatch(9), kgoserde.ErrNoDeadLetters, "DeadLetterTopic"},
 		{"too large for the client", kgo.ProducerBatchMaxBytes(1024), toLetters, kerr.MessageTooLarge, "ProducerBatchMaxBytes"},
 		{"too large for the topic", kgo.ProducerBatchCompression(kgo.NoCompression()), kgoserde.DeadLetterTopic("small"), kerr.MessageTooLarge, "max.message.bytes"},
 		{"no such topic", onlyLastCommit, kgoserde.DeadLetterTopic("misspelt"), kerr.UnknownTopicOrPartition, "create the dead-letter topic"},
@@ -139,8 +139,12 @@ func TestARunIsCountedAcrossPolls(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2)
 	tombstone := &kgo.Record{Topic: topic, Partition: 1, Key: []byte("gone")}
-	w.write(bad(1, "a"), bad(1, "b"), good(1, w.v1, 2), bad(1, "c"), tombstone, bad(1, "d"), bad(1, "e"))
-	c := w.consume(w.member(), w.codec(), toLetters, kgoserde.MaxQuarantineRun(2), kgoserde.MaxPollRecords(1))
+	c := w.consume(w.member(), w.codec(), toLetters, kgoserde.MaxQuarantineRun(2))
+	for i, r := range []*kgo.Record{bad(1, "a"), bad(1, "b"), good(1, w.v1, 2), bad(1, "c"), tombstone, bad(1, "d")} {
+		w.write(r)
+		w.eventually("passing the record", func() bool { return w.committed(1) == int64(i+1) })
+	}
+	w.write(bad(1, "e"))
 	require.ErrorIs(t, c.wait(), kgoserde.ErrQuarantineRun)
 	requireStoppedAt(t, c.wait(), 1, 6)
 	c.expect(2, -1)

@@ -14,9 +14,6 @@ const (
 	// other partitions. A healthy registry or broker answers sooner, which
 	// spares a pause and a second fetch.
 	maxPatience = 250 * time.Millisecond
-	// maxWaitPerPoll bounds the sum of such waits, which a rebalance must sit out.
-	maxWaitPerPoll = 2 * time.Second
-
 	stallCheck  = 250 * time.Millisecond
 	stallRepeat = 30 * time.Second
 )
@@ -71,8 +68,8 @@ func (p *progress) finishesWithin(d time.Duration) bool {
 // waitFor reports whether job finishes while the loop can afford to wait. Its
 // patience shrinks as stalls grow, since during an outage waiting is in vain.
 func (l *loop[K, V]) waitFor(job *progress) bool {
-	defer func(start time.Time) { l.waited += time.Since(start) }(time.Now())
-	return job.finishesWithin(min(maxPatience/time.Duration(1+l.stalled.Load()), maxWaitPerPoll-l.waited))
+	defer func(start time.Time) { l.pace.waited += time.Since(start) }(time.Now())
+	return job.finishesWithin(min(maxPatience/time.Duration(1+l.stalled.Load()), maxWaitPerPoll-l.pace.waited))
 }
 
 // stall pauses tp until its job is done.
