@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,8 @@ type purchaseLine struct {
 	Currency       string    `avro:"currency"`
 }
 
+type benchLoop func(context.Context, *kgo.Client, *serde.Deserializer[purchaseLine], func(*purchaseLine)) error
+
 const benchRecords = 500_000
 
 // BenchmarkLoop reads a topic of purchase lines through Consume and through
@@ -52,14 +55,17 @@ func BenchmarkLoop(b *testing.B) {
 func compareLoops(b *testing.B, w *world, de *serde.Deserializer[purchaseLine]) {
 	loops := []struct {
 		name  string
-		run   func(context.Context, *kgo.Client, *serde.Deserializer[purchaseLine], func(*purchaseLine)) error
+		run   benchLoop
 		rates []float64
-	}{{name: "consume", run: consumeLoop}, {name: "bare", run: bareLoop(false)}, {name: "bare-reusing", run: bareLoop(true)}}
+	}{
+		{name: "consume", run: consumeLoop()}, {name: "bare", run: bareLoop(false)},
+		{name: "consume-reusing", run: consumeLoop(kgoserde.ReuseValues())}, {name: "bare-reusing", run: bareLoop(true)},
+	}
 	for turn := 0; b.Loop(); turn++ {
 		for i := range loops {
 			loop := &loops[(i+turn)%len(loops)]
 			opts := []kgo.Opt{kgo.ConsumerGroup(rand.Text()), kgo.ConsumeTopics(topic)}
-			if loop.name == "consume" {
+			if strings.HasPrefix(loop.name, "consume") {
 				opts = append(opts, kgo.AutoCommitMarks(), kgo.BlockRebalanceOnPoll())
 			}
 			cl := w.client(opts...)
@@ -79,10 +85,10 @@ func compareLoops(b *testing.B, w *world, de *serde.Deserializer[purchaseLine]) 
 	b.ReportMetric(0, "ns/op")
 	for i, loop := range loops {
 		b.ReportMetric(median(i), loop.name+"-records/s")
-		if i > 0 {
-			b.ReportMetric(median(0)/median(i), "consume/"+loop.name)
-		}
 	}
+	b.ReportMetric(median(0)/median(1), "consume/bare")
+	b.ReportMetric(median(2)/median(3), "both-reusing")
+	b.ReportMetric(median(0)/median(3), "consume/bare-reusing")
 }
 
 func fillWithPurchaseLines(b *testing.B, w *world) *serde.Deserializer[purchaseLine] {
@@ -100,16 +106,18 @@ func fillWithPurchaseLines(b *testing.B, w *world) *serde.Deserializer[purchaseL
 	return must(avro.NewDeserializer[purchaseLine](client, schema))
 }
 
-func consumeLoop(ctx context.Context, cl *kgo.Client, de *serde.Deserializer[purchaseLine], handle func(*purchaseLine)) error {
-	codec := must(kgoserde.NewCodec(kgoserde.Bytes(), kgoserde.Schema(nil, de)))
-	return kgoserde.Consume(ctx, cl, codec, func(_ context.Context, r kgoserde.Record[[]byte, purchaseLine]) error {
-		handle(r.Value)
-		return nil
-	})
+func consumeLoop(opts ...kgoserde.ConsumeOption) benchLoop {
+	return func(ctx context.Context, cl *kgo.Client, de *serde.Deserializer[purchaseLine], handle func(*purchaseLine)) error {
+		codec := must(kgoserde.NewCodec(kgoserde.Bytes(), kgoserde.Schema(nil, de)))
+		return kgoserde.Consume(ctx, cl, codec, func(_ context.Context, r kgoserde.Record[[]byte, purchaseLine]) error {
+			handle(r.Value)
+			return nil
+		}, opts...)
+	}
 }
 
 // bareLoop gives the handler a value that it may keep, as Consume does, or reuses one.
-func bareLoop(reuse bool) func(context.Context, *kgo.Client, *serde.Deserializer[purchaseLine], func(*purchaseLine)) error {
+func bareLoop(reuse bool) benchLoop {
 	return func(ctx context.Context, cl *kgo.Client, de *serde.Deserializer[purchaseLine], handle func(*purchaseLine)) error {
 		line := new(purchaseLine)
 		for ctx.Err() == nil {

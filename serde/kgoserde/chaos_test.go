@@ -188,6 +188,9 @@ func (c *chaos) join() {
 			m.stalled.Delete(s.Partition)
 		}
 	})}
+	if c.rand.IntN(2) == 0 {
+		opts = append(opts, kgoserde.ReuseValues())
+	}
 	ctx, cancel := context.WithCancel(c.t.Context())
 	result := make(chan error, 1)
 	c.joined++

@@ -14,7 +14,8 @@ import (
 // [AllowNilKey]. Its action is [serde.Quarantine].
 var ErrNilKey = fmt.Errorf("%w: it has no key; give it one, or pass kgoserde.AllowNilKey to NewCodec", serde.ErrInvalid)
 
-// A Record is a decoded record. A program may keep it, and all it points to.
+// A Record is a decoded record. A program may keep it and all it points to,
+// unless it asked for [ReuseValues].
 type Record[K, V any] struct {
 	Key   *K          // nil only under [AllowNilKey]
 	Value *V          // nil for a tombstone

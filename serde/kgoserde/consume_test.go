@@ -127,6 +127,27 @@ func TestBatches(t *testing.T) {
 	assert.EqualValues(t, 5, w.committed(0))
 }
 
+func TestValuesMayBeKeptUnlessReused(t *testing.T) {
+	t.Parallel()
+	for distinct, option := range map[int]kgoserde.ConsumeOption{6: toLetters, 2: kgoserde.ReuseValues()} {
+		w := newWorld(t, 1)
+		w.writeEvents(0, 0, 1, 2, 3, 4, 5)
+		var got []int64
+		pointers := map[*event]bool{}
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		require.NoError(t, kgoserde.Consume(ctx, w.member(), w.warmCodec(), func(_ context.Context, r eventRecord) error {
+			pointers[r.Value] = true
+			if got = append(got, r.Value.N); len(got) == 6 {
+				cancel()
+			}
+			return nil
+		}, option, kgoserde.MaxBatch(2)))
+		cancel()
+		assert.Equal(t, []int64{0, 1, 2, 3, 4, 5}, got)
+		assert.Len(t, pointers, distinct)
+	}
+}
+
 type pollCounter struct{ polls int }
 
 func (c *pollCounter) OnPollStart(context.Context) { c.polls++ }

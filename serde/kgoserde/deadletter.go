@@ -126,10 +126,7 @@ func splitHeaders(all []kgo.RecordHeader) (rest []kgo.RecordHeader, own map[stri
 
 func topicSink(cl *kgo.Client, topic string) func(context.Context, DeadLetter) error {
 	return func(ctx context.Context, d DeadLetter) error {
-		if err := produceAll(ctx, cl, d.Record(topic)); err != nil {
-			return fmt.Errorf("topic %q: %w", topic, err)
-		}
-		return nil
+		return produceAll(ctx, cl, d.Record(topic))
 	}
 }
 
@@ -137,7 +134,15 @@ func topicSink(cl *kgo.Client, topic string) func(context.Context, DeadLetter) e
 // for a record that it has sent, however long the broker is away.
 func produceAll(ctx context.Context, cl *kgo.Client, records ...*kgo.Record) error {
 	result := make(chan error, 1)
-	go func() { result <- Results(cl.ProduceSync(ctx, records...)).FirstErr() }()
+	go func() {
+		defer close(result)
+		for _, r := range Results(cl.ProduceSync(ctx, records...)) {
+			if r.Err != nil {
+				result <- fmt.Errorf("topic %q: %w", r.Record.Topic, r.Err)
+				return
+			}
+		}
+	}()
 	select {
 	case err := <-result:
 		return err

@@ -2,6 +2,7 @@ package kgoserde
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -27,9 +28,10 @@ type loop[K, V any] struct {
 	background sync.WaitGroup
 	stalled    atomic.Int64
 
-	slab  []fields[K, V]
-	group []Record[K, V]    // the next records to deliver
-	at    []kgo.EpochOffset // backs positions
+	slab   []fields[K, V]    // unused room for records
+	reused []fields[K, V]    // under ReuseValues, the one slab
+	group  []Record[K, V]    // the next records to deliver
+	at     []kgo.EpochOffset // backs positions
 }
 
 // A partition is what the loop remembers of one from poll to poll.
@@ -91,7 +93,7 @@ func (l *loop[K, V]) process(c *chunk) error {
 		if err := l.ctx.Err(); err != nil {
 			return err
 		}
-		l.group = l.group[:0]
+		l.beginGroup(c)
 		if l.fillGroup(c); len(l.group) == 0 {
 			v, stalled := l.await(c)
 			switch {
@@ -132,6 +134,15 @@ func (l *loop[K, V]) positions(c *chunk, n int) []kgo.EpochOffset {
 	}
 	l.at = at
 	return at
+}
+
+func (l *loop[K, V]) beginGroup(c *chunk) {
+	l.group = l.group[:0]
+	if l.reuse {
+		n := min(len(c.records), l.groupSize)
+		l.reused = slices.Grow(l.reused[:0], n)[:n]
+		l.slab = l.reused
+	}
 }
 
 // fillGroup extends l.group with c's next records, as far as they decode with no wait.

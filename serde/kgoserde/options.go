@@ -25,6 +25,7 @@ type consumeConfig struct {
 	onStall     func(Stall)
 	logger      *slog.Logger
 	maxRun      int
+	reuse       bool
 	maxBatch    int
 
 	callbacks sync.Mutex // held around policy and onStall
@@ -130,6 +131,16 @@ func MaxQuarantineRun(n int) ConsumeOption {
 func MaxBatch(n int) ConsumeOption {
 	return func(c *consumeConfig) error {
 		c.maxBatch = n
+		return nil
+	}
+}
+
+// ReuseValues decodes into the same memory again and again, which spares the
+// garbage collector. A [Record]'s Key and Value pointers are then good only
+// until the handler returns; a copy of what they point to may still be kept.
+func ReuseValues() ConsumeOption {
+	return func(c *consumeConfig) error {
+		c.reuse = true
 		return nil
 	}
 }
