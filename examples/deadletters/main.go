@@ -45,9 +45,9 @@ func main() {
 	consume(ctx, brokers, must(avro.NewDeserializer[string](registry, oldSchema)), 2)
 
 	fmt.Println("redrive:")
-	must(kgoserde.Redrive(ctx, cl, kgoserde.RedriveConfig{Topic: deadLetters, OnLetter: func(d kgoserde.DeadLetter) {
+	must(kgoserde.Redrive(ctx, kgoserde.RedriveConfig{Topic: deadLetters, OnLetter: func(d kgoserde.DeadLetter) {
 		fmt.Printf("  %s, from %s offset %d, schema id %d\n", d.Key, d.Topic, d.Offset, d.SchemaID)
-	}}))
+	}}, brokers))
 
 	fmt.Println("the new reader:")
 	consume(ctx, brokers, must(avro.NewDeserializer[string](registry, newSchema)), 1)

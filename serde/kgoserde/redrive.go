@@ -37,15 +37,12 @@ type RedriveConfig struct {
 // the next call goes on and may repeat a few. A record that is not a dead letter
 // stops it with a [*RecordError].
 //
-// It reaches cl's cluster with cl's options, through a client of its own. cl
-// must not be one that consumes.
-func Redrive(ctx context.Context, cl *kgo.Client, cfg RedriveConfig) (int, error) {
+// It makes its own client from opts, which say how to reach the cluster and
+// must not name a group or topics to consume.
+func Redrive(ctx context.Context, cfg RedriveConfig, opts ...kgo.Opt) (int, error) {
 	r := &redriver{RedriveConfig: cfg}
-	err := r.open(cl)
-	if err == nil {
-		defer r.client.Close()
-		err = r.run(ctx)
-	}
+	r.Group = cmp.Or(r.Group, r.Topic+".redrive")
+	err := r.run(ctx, opts)
 	if _, placed := errors.AsType[*RecordError](err); err != nil && !placed {
 		err = fmt.Errorf("kgoserde: redrive of %q: %w", cfg.Topic, err)
 	}
@@ -60,27 +57,30 @@ type redriver struct {
 	count  int
 }
 
-func (r *redriver) open(cl *kgo.Client) (err error) {
-	if r.Topic == "" {
+func (r *redriver) check() error {
+	switch cl := r.client; {
+	case r.Topic == "":
 		return errors.New("name the dead-letter topic")
+	case given(cl, kgo.ConsumerGroup), given(cl, kgo.ShareGroup), len(cl.GetConsumeTopics()) > 0, enabled(cl, kgo.ConsumeRegex):
+		return errors.New("the options are a consumer's; leave out the group and the topics")
 	}
-	if given(cl, kgo.ConsumerGroup) || given(cl, kgo.ShareGroup) || len(cl.GetConsumeTopics()) > 0 || enabled(cl, kgo.ConsumeRegex) {
-		return errors.New("the client consumes; pass one with no group and no topics")
-	}
-	if err := checkWriting(cl); err != nil {
-		return err
-	}
-	r.Group = cmp.Or(r.Group, r.Topic+".redrive")
-	r.client, err = kgo.NewClient(slices.Concat(cl.Opts(), []kgo.Opt{
+	return checkWriting(r.client)
+}
+
+func (r *redriver) run(ctx context.Context, opts []kgo.Opt) (err error) {
+	r.client, err = kgo.NewClient(slices.Concat(opts, []kgo.Opt{
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
 		kgo.KeepControlRecords(), // a partition may end in a transaction's marker
 	})...)
+	if err != nil {
+		return err
+	}
+	defer r.client.Close()
 	r.admin = kadm.NewClient(r.client)
-	return err
-}
-
-func (r *redriver) run(ctx context.Context) error {
+	if err := r.check(); err != nil {
+		return err
+	}
 	if err := r.plan(ctx); err != nil {
 		return err
 	}

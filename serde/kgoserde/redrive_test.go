@@ -23,7 +23,7 @@ func letter(key string, partition int32) kgoserde.DeadLetter {
 
 func (k *kafka) redrive(cfg kgoserde.RedriveConfig) (int, error) {
 	cfg.Topic = letters
-	return kgoserde.Redrive(k.t.Context(), k.client(), cfg)
+	return kgoserde.Redrive(k.t.Context(), cfg, kgo.SeedBrokers(k.ListenAddrs()...))
 }
 
 func TestDeadLetterHeaders(t *testing.T) {
@@ -129,8 +129,8 @@ func TestRedriveKeepsALetterThatItCouldNotWrite(t *testing.T) {
 func TestRedriveRefuses(t *testing.T) {
 	t.Parallel()
 	k := newKafka(t, 1)
-	_, err := kgoserde.Redrive(t.Context(), k.member(), kgoserde.RedriveConfig{Topic: letters})
-	require.ErrorContains(t, err, "the client consumes")
-	_, err = kgoserde.Redrive(t.Context(), k.client(), kgoserde.RedriveConfig{Topic: "misspelt"})
+	_, err := kgoserde.Redrive(t.Context(), kgoserde.RedriveConfig{Topic: letters}, kgo.SeedBrokers(k.ListenAddrs()...), kgo.ConsumerGroup(group))
+	require.ErrorContains(t, err, "leave out the group")
+	_, err = kgoserde.Redrive(t.Context(), kgoserde.RedriveConfig{Topic: "misspelt"}, kgo.SeedBrokers(k.ListenAddrs()...))
 	require.ErrorIs(t, err, kerr.UnknownTopicOrPartition)
 }
