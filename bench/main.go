@@ -32,22 +32,27 @@ func main() {
 		os.Exit(2)
 	}
 
-	rows := slices.DeleteFunc(allRows(), func(r row) bool { return !match.MatchString(r.group+"/"+r.name) || *tuned && r.heldOut })
 	if *profile != "" {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
-		for _, r := range rows {
-			r.ours.run(calibrate(r.ours, *slice) * *rounds)
-		}
-		return
 	}
 	var results []result
-	for i, r := range rows {
-		if i == 0 || r.group != rows[i-1].group {
+	for r := range allRows {
+		switch {
+		case !match.MatchString(r.group+"/"+r.name) || *tuned && r.heldOut:
+		case *profile != "":
+			r.ours.run(calibrate(r.ours, *slice) * *rounds)
+		default:
+			fmt.Fprint(os.Stderr, ".")
+			results = append(results, measure(r, *rounds, *slice))
+		}
+	}
+	sortByGroup(results)
+	for i, r := range results {
+		if i == 0 || r.group != results[i-1].group {
 			fmt.Printf("\n%s\n", r.group)
 		}
-		results = append(results, measure(r, *rounds, *slice))
-		fmt.Println(results[i].line())
+		fmt.Println(r.line())
 	}
 	fmt.Printf("\n%s\n", summary(results))
 	if *write {
@@ -55,13 +60,23 @@ func main() {
 	}
 }
 
-// allRows returns the rows by group, in the order that the groups first appear.
-func allRows() []row {
-	rows := slices.Concat(avroRows(), interfaceRows(), costRows())
+// allRows yields each row. They are set up a few at a time, so that the garbage
+// collector does not charge one row for another's data.
+func allRows(yield func(row) bool) {
+	for _, setUp := range slices.Concat(avroRows, interfaceRows, costRows, formatRows, streamRows) {
+		for _, r := range setUp() {
+			if !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// sortByGroup keeps the groups in the order that they first appear.
+func sortByGroup(results []result) {
 	first := map[string]int{}
-	for i, r := range slices.Backward(rows) {
+	for i, r := range slices.Backward(results) {
 		first[r.group] = i
 	}
-	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(first[a.group], first[b.group]) })
-	return rows
+	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(first[a.group], first[b.group]) })
 }

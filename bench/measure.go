@@ -62,6 +62,10 @@ func measure(r row, rounds int, slice time.Duration) result {
 		slices.Sort(s)
 		res.times = append(res.times, s[len(s)/2])
 	}
+	res.ours, res.peers = contender{}, nil // lets the row's data go
+	for _, p := range r.peers {
+		res.peers = append(res.peers, contender{name: p.name})
+	}
 	return res
 }
 

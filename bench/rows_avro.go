@@ -22,17 +22,28 @@ const (
 	leastAvroRatio = 1.3
 )
 
-func avroRows() []row {
-	return slices.Concat(
-		shapeRows(tinyKey), shapeRows(purchaseLine), shapeRows(flat), shapeRows(numeric()), shapeRows(debezium()),
-		shapeRows(orderOf("order of 50 items", 50, false)), shapeRows(maps()), shapeRows(longText), shapeRows(decimals),
-		shapeRows(unions), shapeRows(orderOf("1 MiB order", 19_000, true)),
-		[]row{
+var avroRows = []func() []row{
+	func() []row { return shapeRows(tinyKey) },
+	func() []row { return shapeRows(purchaseLine) },
+	func() []row { return shapeRows(flat) },
+	func() []row { return shapeRows(numeric()) },
+	func() []row { return shapeRows(debezium()) },
+	func() []row { return shapeRows(orderOf("order of 50 items", 50, false)) },
+	func() []row { return shapeRows(maps()) },
+	func() []row { return shapeRows(longText) },
+	func() []row { return shapeRows(decimals) },
+	func() []row { return shapeRows(unions) },
+	func() []row { return shapeRows(orderOf("1 MiB order", 19_000, true)) },
+	func() []row {
+		return []row{
 			resolvedRow[lineV2]("purchase line, v1 resolved to v2", false, purchaseLine.schema, oldLine.value, oldLine.schema),
 			resolvedRow[keyChange]("Debezium, reading 2 fields", false, keyChangeSchema, debezium().value, debezium().schema),
-			resolvedRow[lineV2]("50 writer versions interleaved", true, purchaseLine.schema, oldLine.value, versions(50)...),
 			topicsRow(),
-		})
+		}
+	},
+	func() []row {
+		return []row{resolvedRow[lineV2]("50 writer versions interleaved", true, purchaseLine.schema, oldLine.value, versions(50)...)}
+	},
 }
 
 // A fixture is a registered shape and one record of it.

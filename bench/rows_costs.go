@@ -14,7 +14,9 @@ import (
 
 const costs = "Avro: against itself, and the limit"
 
-func costRows() []row {
+var costRows = []func() []row{lineCosts, growth}
+
+func lineCosts() []row {
 	old, current := register(oldLine.schema, oldLine.value), register(purchaseLine.schema, purchaseLine.value)
 	d, dst := lineReader(), new(lineV2)
 	if decodeByHand(old.data, dst); *dst != purchaseLine.value {
@@ -28,6 +30,11 @@ func costRows() []row {
 			peers: []contender{each("by hand", func() error { decodeByHand(old.data, dst); return nil })}},
 		{group: costs, name: "two goroutines sharing one deserializer", goal: 0.95, ours: inTwoGoroutines("magicbyte", old.data, d, d),
 			peers: []contender{inTwoGoroutines("one each", old.data, d, lineReader())}},
+	}
+}
+
+func growth() []row {
+	return []row{
 		tenfold("items", func(scale int) func() error { return decodeOrder(500 * scale) }),
 		tenfold("fields, from first use", func(scale int) func() error { return firstUseOfWide(100 * scale) }),
 		tenfold("versions, from first use", func(scale int) func() error { return firstUseOfVersions(20 * scale) }),

@@ -15,9 +15,14 @@ import (
 	"github.com/magicbyte/magicbyte/wire"
 )
 
-func interfaceRows() []row {
-	return slices.Concat(otherCalls(), confluentRows(purchaseLine), confluentRows(orderOf("order of 50 items", 50, false)),
-		goavroRows(purchaseLine), goavroRows(debezium()), goavroRows(orderOf("order of 50 items", 50, true)))
+var interfaceRows = []func() []row{
+	otherCalls,
+	func() []row {
+		return slices.Concat(confluentRows(purchaseLine), confluentRows(orderOf("order of 50 items", 50, false)))
+	},
+	func() []row {
+		return slices.Concat(goavroRows(purchaseLine), goavroRows(debezium()), goavroRows(orderOf("order of 50 items", 50, true)))
+	},
 }
 
 // otherCalls times the calls beside Append and Deserialize. The peers have no

@@ -29,6 +29,7 @@ type Deserializer[T any] struct {
 	unframed func(data []byte, dst *T) error
 
 	decoders table[wire.Ref, decoder[T]]
+	simple   table[int32, decoder[T]] // those that have an id and an only function, under a key that is quick to compare
 }
 
 // A decoder reads the records of one writer schema.
@@ -65,8 +66,7 @@ func (d *Deserializer[T]) ForKey() bool { return d.cfg.Key }
 // other failure is an [*Error]; pass it to [ActionFor].
 func (d *Deserializer[T]) Deserialize(ctx context.Context, topic string, data []byte, dst *T) error {
 	if id, payload, err := wire.Parse(data); err == nil && dst != nil {
-		ref := wire.Ref{ID: id}
-		if dec := d.decoders.get(hashOf(ref), ref); dec != nil && dec.only != nil && !dec.expired.Load() {
+		if dec := d.simple.get(uint32(id), id); dec != nil && !dec.expired.Load() {
 			if err := dec.only(payload, dst); err != nil {
 				return d.fail(topic, id, err)
 			}
@@ -221,7 +221,9 @@ func (d *Deserializer[T]) compile(ctx context.Context, ref wire.Ref, schema *reg
 		} else if dec.indexed = schema.Type == registryclient.Protobuf; dec.Pick == nil && !dec.indexed && dec.Variants[0].Err == nil {
 			dec.only = dec.Variants[0].Decode
 		}
-		dec.start(!schema.Provisional)
+		if dec.start(!schema.Provisional); dec.only != nil && !ref.ByGUID {
+			d.simple.put(uint32(ref.ID), ref.ID, dec)
+		}
 		return dec, nil
 	})
 }

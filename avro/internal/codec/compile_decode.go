@@ -2,6 +2,7 @@ package codec
 
 import (
 	"reflect"
+	"sync/atomic"
 
 	"github.com/magicbyte/magicbyte/avro/internal/plan"
 	"github.com/magicbyte/magicbyte/avro/internal/raw"
@@ -14,7 +15,8 @@ type Decoder struct {
 	ops    []op
 	root   *schema.Node
 	limits *format.Limits
-	cells  [noSlab]int32 // how many of each a record is likely to need
+	// guesses are how many bytes of each slab the next record will use.
+	guesses [noSlab]atomic.Uint32
 }
 
 // NewDecoder compiles a plan for t. A struct must match the reader field for
@@ -26,7 +28,7 @@ func NewDecoder(s *plan.Step, t reflect.Type, project bool, limits *format.Limit
 	if err != nil {
 		return nil, raw.Fail(err).Err(s.Reader)
 	}
-	return &Decoder{ops: ops, root: s.Reader, limits: limits, cells: c.cells}, nil
+	return &Decoder{ops: ops, root: s.Reader, limits: limits}, nil
 }
 
 type decodeKey struct {
@@ -38,7 +40,6 @@ type decodeCompiler struct {
 	types
 	project  bool
 	programs map[decodeKey]*program
-	cells    [noSlab]int32
 }
 
 // shared returns the one table for a step and a type, which recursion may
@@ -105,9 +106,7 @@ func (c *decodeCompiler) clearing(t reflect.Type) *goType {
 // indirect makes o work on a new value of target, which a pointer or an any at off then holds.
 func (c *decodeCompiler) indirect(o op, m mode, target reflect.Type, off uintptr) []op {
 	o.mode, o.off, o.target = m, off, c.describe(target)
-	if o.target.slab != noSlab {
-		c.cells[o.target.slab]++
-	}
+	o.slab, o.cell = o.target.slab, uint8(cellSizes[o.target.slab])
 	return []op{o}
 }
 

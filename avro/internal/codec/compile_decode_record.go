@@ -113,11 +113,9 @@ func (c *decodeCompiler) renewals(members []*member, off uintptr) (table []op) {
 
 func (c *decodeCompiler) field(s *plan.Step, m *member, off uintptr, constant []byte) (ops []op, err error) {
 	if constant != nil {
-		cells := c.cells
 		if ops, err = c.field(s, m, 0, nil); err != nil {
 			return nil, err
 		}
-		c.cells = cells
 		return c.fallback(s, ops, m.typ, off, constant), nil
 	}
 	switch s.Op {

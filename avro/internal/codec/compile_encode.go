@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/magicbyte/magicbyte/avro/internal/avrojson"
@@ -24,7 +25,7 @@ type EncoderOptions struct {
 // An Encoder writes one Go type as one schema's records. It is safe for concurrent use.
 type Encoder struct {
 	EncoderOptions
-	ops    []op
+	table  program
 	root   *schema.Node
 	limits *format.Limits
 }
@@ -36,7 +37,7 @@ func NewEncoder(n *schema.Node, t reflect.Type, opts EncoderOptions, limits *for
 	if err != nil {
 		return nil, raw.Fail(err).Err(n)
 	}
-	return &Encoder{EncoderOptions: opts, ops: ops, root: n, limits: limits}, nil
+	return &Encoder{EncoderOptions: opts, table: program{ops}, root: n, limits: limits}, nil
 }
 
 type encodeKey struct {
@@ -145,8 +146,14 @@ func (c *encodeCompiler) pointer(n *schema.Node, t reflect.Type, off uintptr) ([
 }
 
 func (c *encodeCompiler) container(code opcode, n *schema.Node, t reflect.Type, off uintptr) ([]op, error) {
-	sub, err := c.program(n.Elem, t.Elem())
-	return single(code, off, operands{node: n, typ: c.describe(t), elem: c.describe(t.Elem()), sub: sub}), within(raw.AnyElem, err)
+	x := operands{node: n, typ: c.describe(t), elem: c.describe(t.Elem())}
+	var err error
+	if x.sub, err = c.program(n.Elem, t.Elem()); err == nil && code == opMap && slices.Contains(builtinValues, t.Elem()) {
+		var value []op
+		value, err = c.compile(n.Elem, t.Elem(), stringType.Size())
+		x.entry = &program{append(single(opString, 0, operands{}), value...)}
+	}
+	return single(code, off, x), within(raw.AnyElem, err)
 }
 
 func (c *encodeCompiler) structure(n *schema.Node, t reflect.Type, off uintptr) ([]op, error) {

@@ -52,8 +52,8 @@ type dynamic struct {
 }
 
 type typedTable struct {
-	typ    reflect.Type // nil for a nil any
-	ops    []op
+	typ reflect.Type // nil for a nil any
+	program
 	err    error
 	layout layout
 }

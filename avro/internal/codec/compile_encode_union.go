@@ -111,7 +111,7 @@ func (c *encodeCompiler) unionStruct(n *schema.Node, t reflect.Type, off uintptr
 		if err != nil {
 			return nil, err
 		}
-		x.branches = append(x.branches, branch{ops: ops, index: i, off: m.off})
+		x.branches = append(x.branches, branch{program: program{ops}, index: i, off: m.off})
 	}
 	return single(opPick, off, x), nil
 }
@@ -127,7 +127,7 @@ func (c *encodeCompiler) bare(n *schema.Node, t reflect.Type, off uintptr) ([]op
 		}
 		ops, err := attempt(c, func() ([]op, error) { return c.compile(b, t, 0) })
 		if failure = err; err == nil {
-			x.branches = append(x.branches, branch{ops: ops, index: i, rank: rank(b, t)})
+			x.branches = append(x.branches, branch{program: program{ops}, index: i, rank: rank(b, t)})
 		}
 	}
 	switch {

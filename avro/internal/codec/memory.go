@@ -27,6 +27,14 @@ func at[T any](p address) *T { return (*T)(p) }
 // bytesAt returns the n bytes at p.
 func bytesAt(p address, n int) []byte { return unsafe.Slice((*byte)(p), n) }
 
+// stringAt is unsafe.String without its checks, for a length that is known to be in bounds.
+func stringAt(p address, n int) string {
+	return *(*string)(unsafe.Pointer(&struct {
+		data address
+		len  int
+	}{p, n}))
+}
+
 // onStack hides p from escape analysis, so that what it points to can stay on
 // the stack. It is for cells of built-in types, whose operations call no user
 // code with the address and never store it.
@@ -56,6 +64,8 @@ func describe(t reflect.Type) *goType {
 		g.slab = timeSlab
 	case t == unionType:
 		g.slab = unionSlab
+	case isAny(t):
+		g.slab = anySlab
 	}
 	return g
 }
@@ -79,10 +89,18 @@ const (
 	sliceSlab
 	timeSlab
 	unionSlab
+	anySlab
 	noSlab
 )
 
-var cellSizes = [noSlab]uintptr{8, unsafe.Sizeof(""), unsafe.Sizeof(sliceHeader{}), unsafe.Sizeof(time.Time{}), unsafe.Sizeof(Union{})}
+var cellSizes = [noSlab + 1]uint32{
+	wordSlab:   8,
+	stringSlab: uint32(unsafe.Sizeof("")),
+	sliceSlab:  uint32(unsafe.Sizeof(sliceHeader{})),
+	timeSlab:   uint32(unsafe.Sizeof(time.Time{})),
+	unionSlab:  uint32(unsafe.Sizeof(Union{})),
+	anySlab:    uint32(unsafe.Sizeof(eface{})),
+}
 
 // makeCells allocates n zeroed cells.
 func makeCells(kind slabKind, n int) unsafe.Pointer {
@@ -95,6 +113,8 @@ func makeCells(kind slabKind, n int) unsafe.Pointer {
 		return unsafe.Pointer(&make([]sliceHeader, n)[0])
 	case timeSlab:
 		return unsafe.Pointer(&make([]time.Time, n)[0])
+	case anySlab:
+		return unsafe.Pointer(&make([]any, n)[0])
 	}
 	return unsafe.Pointer(&make([]Union, n)[0])
 }

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"unsafe"
 )
@@ -9,8 +10,8 @@ const (
 	// windowSize is how much of a record is copied at once for its strings and
 	// bytes to point into, and so the most that a small one, if kept, can pin.
 	windowSize = 4096
-	// maxCells is the most values that share one slab.
-	maxCells = 128
+	// slabSize is the most bytes of small values that share one allocation.
+	slabSize = 2048
 )
 
 // A window is a private copy of part of the record.
@@ -58,48 +59,82 @@ func (d *decoder) text(pos int) (string, int) {
 	return unsafe.String((*byte)(p), end-start), end
 }
 
-// A slab hands out its cells from the last, so that it never points past them.
+// A slab hands out its bytes from the end, so that it never points past them.
 type slab struct {
 	base       unsafe.Pointer
-	left, size int32
+	left, made uint32 // made counts all of this record's slabs of the kind
 }
 
 // alloc returns a new zero value of t. Nil is a failure.
 func (d *decoder) alloc(t *goType) unsafe.Pointer {
-	if t.slab == noSlab {
-		if !d.Spend(1, int(t.size)) {
+	if t.slab != noSlab {
+		return d.take(t.slab, cellSizes[t.slab])
+	}
+	if !d.Spend(1, int(t.size)) {
+		return nil
+	}
+	return reflect.New(t.Type).UnsafePointer()
+}
+
+// take returns size zeroed bytes, a whole number of cells. Nil is a failure.
+func (d *decoder) take(kind slabKind, size uint32) unsafe.Pointer {
+	s := &d.slabs[kind]
+	if s.left < size {
+		want := s.made // doubling, once the guess has proved short
+		if s.made == 0 {
+			want = d.guesses[kind].Load()
+		}
+		cells := max(min(want, slabSize), size) / cellSizes[kind]
+		if s.left = cells * cellSizes[kind]; !d.Spend(1, int(s.left)) {
 			return nil
 		}
-		return reflect.New(t.Type).UnsafePointer()
+		s.base, s.made, d.slabbed = makeCells(kind, int(cells)), min(s.made+s.left, 1<<30), true
 	}
-	s := &d.slabs[t.slab]
-	if s.left == 0 {
-		s.size = min(max(2*s.size, d.cells[t.slab], 1), maxCells)
-		if !d.Spend(int(s.size), int(cellSizes[t.slab])) {
-			return nil
+	s.left -= size
+	return unsafe.Add(s.base, s.left)
+}
+
+// learn adjusts the guesses at a record's slabs to what this one used. Only a
+// few of the records that disagree write, to keep the guesses' cache line shared.
+func (d *decoder) learn() {
+	for kind := range d.guesses {
+		used, guess := min(d.slabs[kind].made-d.slabs[kind].left, slabSize), d.guesses[kind].Load()
+		if (used > guess || used < guess*3/4) && (guess == 0 || rand.Uint32()%16 == 0) {
+			d.guesses[kind].Store(used)
 		}
-		s.base, s.left = makeCells(t.slab, int(s.size)), s.size
 	}
-	s.left--
-	return unsafe.Add(s.base, uintptr(s.left)*cellSizes[t.slab])
 }
 
 // nothing is what empty slices point to, so that they are not nil, which is null.
 var nothing uint64
 
+// cells returns zeroed memory for count items that are laid out like a slab's
+// cells, or are smaller. Nil is a failure.
+func (d *decoder) cells(kind slabKind, count int, size uintptr) unsafe.Pointer {
+	cell := cellSizes[kind]
+	if count <= slabSize && uintptr(count)*size <= slabSize/8 {
+		bytes := uint32(count) * uint32(size)
+		if kind == wordSlab {
+			bytes = (bytes + 7) &^ 7
+		}
+		return d.take(kind, bytes)
+	}
+	if !d.Spend(count, int(size)) {
+		return nil
+	}
+	return makeCells(kind, (count*int(size)+int(cell)-1)/int(cell))
+}
+
 // grow makes room in the slice at p for count more items.
 func (d *decoder) grow(o *operands, p unsafe.Pointer, count int) bool {
 	s := (*sliceHeader)(p)
-	switch {
-	case !d.Spend(count, int(o.elem.size)):
-		return false
-	case s.len > 0 || o.elem.slab == noSlab && !isAny(o.elem.Type):
-		o.typ.value(p).Grow(count)
-	case o.elem.slab == noSlab:
-		*(*[]any)(p) = make([]any, 0, count)
-	default:
-		cell := int(cellSizes[o.elem.slab])
-		s.data, s.cap = makeCells(o.elem.slab, (count*int(o.elem.size)+cell-1)/cell), count
+	if s.len == 0 && o.elem.slab != noSlab {
+		s.data, s.cap = d.cells(o.elem.slab, count, o.elem.size), count
+		return s.data != nil
 	}
+	if !d.Spend(count, int(o.elem.size)) {
+		return false
+	}
+	o.typ.value(p).Grow(count)
 	return true
 }

@@ -3,6 +3,7 @@ package codec
 import (
 	"encoding/binary"
 	"reflect"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -14,8 +15,11 @@ type decoder struct {
 	raw.Cursor
 	window window
 	object map[string]any // the record that keyed ops fill
-	cells  *[noSlab]int32
-	slabs  [noSlab]slab
+
+	guesses *[noSlab]atomic.Uint32
+	slabs   [noSlab + 1]slab // the last stays empty
+	slabbed bool
+	item    int // which of its values the last run failed in
 }
 
 // Decode reads data into *dst, which is untouched on failure. T is the type
@@ -42,154 +46,182 @@ func (c *Decoder) DecodeValue(data []byte, dst reflect.Value) error {
 
 func (c *Decoder) decode(data []byte, p unsafe.Pointer) error {
 	var d decoder
-	d.Data, d.Limits, d.cells = data, c.limits, &c.cells
-	if pos := d.run(c.ops, p, 0); pos != len(data) {
+	d.Data, d.Limits, d.guesses = data, c.limits, &c.guesses
+	if pos := d.run(c.ops, p, 0, 1, 0); pos != len(data) {
 		return d.Finish(c.root, pos)
+	}
+	if d.slabbed {
+		d.learn()
 	}
 	return nil
 }
 
-// run decodes the value at pos into the memory at p, and returns where it ends.
-func (d *decoder) run(ops []op, p unsafe.Pointer, pos int) int {
+// one decodes the value at pos into the memory at p, and returns where it ends.
+func (d *decoder) one(ops []op, p unsafe.Pointer, pos int) int { return d.run(ops, p, pos, 1, 0) }
+
+// run is [decoder.one] for count values, stride bytes apart. It is one long
+// function because a call for each field would cost as much as the field.
+func (d *decoder) run(ops []op, p unsafe.Pointer, pos, count int, stride uintptr) int {
 	data := d.Data
-	for i := range ops {
-		o := &ops[i]
-		q := unsafe.Add(p, o.off)
-		if o.mode != 0 {
-			if o.mode&nullable != 0 {
-				var index byte
-				if uint(pos) < uint(len(data)) && data[pos]&^2 == 0 {
-					index, pos = data[pos], pos+1
-				} else if index, pos = d.longIndex(pos); pos < 0 {
-					goto failed
-				}
-				if index == o.null {
-					if o.mode&pointed != 0 {
-						*(*unsafe.Pointer)(q) = nil
-						continue
+	for item := 0; ; p = unsafe.Add(p, stride) {
+		for i := range ops {
+			o := &ops[i]
+			q := p
+		follow:
+			q = unsafe.Add(q, o.off)
+			if o.mode&^keyed != 0 {
+				if o.mode&nullable != 0 {
+					var index byte
+					if uint(pos) < uint(len(data)) && data[pos]&^2 == 0 {
+						index, pos = data[pos], pos+1
+					} else if index, pos = d.longIndex(pos); pos < 0 {
+						goto failed
 					}
-					zero(o.slot, q)
+					if index == o.null {
+						if o.mode&pointed != 0 {
+							*(*unsafe.Pointer)(q) = nil
+						} else {
+							zero(o.slot, q)
+						}
+						goto done
+					}
+				}
+				if o.mode&(pointed|boxed) != 0 {
+					var cell unsafe.Pointer
+					if s := &d.slabs[o.slab]; s.left != 0 {
+						s.left -= uint32(o.cell)
+						cell = unsafe.Add(s.base, s.left)
+					} else if cell = d.alloc(o.target); cell == nil {
+						goto failed
+					}
+					if o.mode&boxed != 0 {
+						*(*eface)(q) = eface{o.word, cell}
+					} else {
+						*(*unsafe.Pointer)(q) = cell
+					}
+					q = cell
+				} else if o.mode&embedded != 0 {
+					q = *(*unsafe.Pointer)(q)
+				}
+			}
+
+			switch o.code {
+			case opString:
+				if n, ok := raw.Small(data, pos); ok && n > 0 && pos+int(n) < d.window.end {
+					*(*string)(q) = stringAt(unsafe.Add(d.window.base, pos+1-d.window.start), int(n))
+					pos += 1 + int(n)
 					goto done
 				}
-			}
-			if o.mode&(pointed|boxed) != 0 {
-				cell := d.alloc(o.target)
-				if cell == nil {
+				*(*string)(q), pos = d.text(pos)
+			case opLong:
+				if v, ok := raw.Small(data, pos); ok {
+					*(*int64)(q), pos = v, pos+1
+					goto done
+				}
+				*(*int64)(q), pos = d.Long(pos)
+			case opInt:
+				v, ok := raw.Small(data, pos)
+				if ok {
+					pos++
+				} else {
+					v, pos = d.Int(pos)
+				}
+				*(*int32)(q) = int32(v)
+			case opWideInt:
+				*(*int64)(q), pos = d.Int(pos)
+			case opDouble:
+				if len(data)-pos < 8 {
+					d.Cut()
 					goto failed
 				}
-				if o.mode&boxed != 0 {
-					*(*eface)(q) = eface{o.word, cell}
-				} else {
-					*(*unsafe.Pointer)(q) = cell
+				*(*uint64)(q), pos = binary.LittleEndian.Uint64(data[pos:]), pos+8
+			case opFloat:
+				if len(data)-pos < 4 {
+					d.Cut()
+					goto failed
 				}
-				q = cell
-			} else if o.mode&embedded != 0 {
-				q = *(*unsafe.Pointer)(q)
-			}
-		}
-
-		switch o.code {
-		case opString:
-			if n, ok := raw.Small(data, pos); ok && n > 0 && pos+int(n) < d.window.end {
-				*(*string)(q) = unsafe.String((*byte)(unsafe.Add(d.window.base, pos+1-d.window.start)), n)
-				pos += 1 + int(n)
-			} else {
-				*(*string)(q), pos = d.text(pos)
-			}
-		case opLong:
-			if v, ok := raw.Small(data, pos); ok {
-				*(*int64)(q), pos = v, pos+1
-			} else {
-				*(*int64)(q), pos = d.Long(pos)
-			}
-		case opInt, opWideInt:
-			v, ok := raw.Small(data, pos)
-			if ok {
-				pos++
-			} else {
-				v, pos = d.Int(pos)
-			}
-			if o.code == opInt {
-				*(*int32)(q) = int32(v)
-			} else {
-				*(*int64)(q) = v
-			}
-		case opDouble:
-			if len(data)-pos < 8 {
-				d.Cut()
-				goto failed
-			}
-			*(*uint64)(q), pos = binary.LittleEndian.Uint64(data[pos:]), pos+8
-		case opFloat:
-			if len(data)-pos < 4 {
-				d.Cut()
-				goto failed
-			}
-			*(*uint32)(q), pos = binary.LittleEndian.Uint32(data[pos:]), pos+4
-		case opBool:
-			if uint(pos) < uint(len(data)) && data[pos] <= 1 {
-				*(*byte)(q), pos = data[pos], pos+1
-			} else {
+				*(*uint32)(q), pos = binary.LittleEndian.Uint32(data[pos:]), pos+4
+			case opBool:
+				if uint(pos) < uint(len(data)) && data[pos] <= 1 {
+					*(*byte)(q), pos = data[pos], pos+1
+					goto done
+				}
 				_, pos = d.Bool(pos)
-			}
-		case opEnum:
-			if v, ok := raw.Small(data, pos); ok && uint64(v) < uint64(len(o.symbols)) && o.symbols[v] != "" {
-				*(*string)(q), pos = o.symbols[v], pos+1
-			} else {
+			case opEnum:
+				if v, ok := raw.Small(data, pos); ok && uint64(v) < uint64(len(o.symbols)) && o.symbols[v] != "" {
+					*(*string)(q), pos = o.symbols[v], pos+1
+					goto done
+				}
 				*(*string)(q), pos = d.symbol(o, pos)
+			case opMillis:
+				var v int64
+				v, pos = d.Long(pos)
+				*(*time.Time)(q) = time.UnixMilli(v).UTC()
+			case opMicros:
+				var v int64
+				v, pos = d.Long(pos)
+				*(*time.Time)(q) = time.UnixMicro(v).UTC()
+			case opConstString:
+				*(*string)(q) = o.text
+			case opConstAny:
+				*(*any)(q) = o.value
+			case opSkip:
+				pos = d.SkipFields(o.skipped, pos)
+			case opCall:
+				if !d.Enter() {
+					goto failed
+				}
+				pos = d.run(o.sub.ops, q, pos, 1, 0)
+				d.Leave()
+			case opArray:
+				pos = d.array(o.operands, q, pos)
+			case opMap:
+				pos = d.mapping(o.operands, q, pos)
+			case opObject:
+				pos = d.record(o.operands, q, pos)
+			case opUnion:
+				index, ok := raw.Small(data, pos)
+				if ok && uint64(index) < uint64(len(o.branches)) && len(o.branches[index].ops) == 1 {
+					o, pos = &o.branches[index].ops[0], pos+1
+					goto follow
+				}
+				pos = d.branch(o.operands, q, pos)
+			case opTagged:
+				(*Union)(q).Branch = o.text
+				o, q = &o.sub.ops[0], unsafe.Pointer(&(*Union)(q).Value)
+				goto follow
+			case opClear:
+				zero(o.typ, q)
+			default:
+				pos = d.rare(o, q, pos)
 			}
-		case opMillis:
-			var v int64
-			v, pos = d.Long(pos)
-			*(*time.Time)(q) = time.UnixMilli(v).UTC()
-		case opMicros:
-			var v int64
-			v, pos = d.Long(pos)
-			*(*time.Time)(q) = time.UnixMicro(v).UTC()
-		case opConstString:
-			*(*string)(q) = o.text
-		case opConstAny:
-			*(*any)(q) = o.value
-		case opSkip:
-			pos = d.SkipFields(o.skipped, pos)
-		case opCall:
-			if !d.Enter() {
+			if pos < 0 {
 				goto failed
 			}
-			pos = d.run(o.sub.ops, q, pos)
-			d.Leave()
-		case opArray:
-			pos = d.array(o.operands, q, pos)
-		case opMap:
-			pos = d.mapping(o.operands, q, pos)
-		case opObject:
-			pos = d.record(o.operands, q, pos)
-		case opUnion:
-			var index int
-			if index, pos = d.Index(len(o.branches), pos); pos >= 0 {
-				pos = d.run(o.branches[index].ops, q, pos)
+		done:
+			if ops[i].mode&keyed != 0 {
+				d.object[ops[i].key] = *(*any)(p)
 			}
-		case opTagged:
-			(*Union)(q).Branch = o.text
-			pos = d.run(o.sub.ops, unsafe.Pointer(&(*Union)(q).Value), pos)
-		case opClear:
-			zero(o.typ, q)
-		default:
-			pos = d.rare(o, q, pos)
+			continue
+		failed:
+			if d.item = item; o != &ops[i] {
+				d.Failure.Within(o.path)
+			}
+			d.Failure.Within(ops[i].path)
+			return raw.Failed
 		}
-		if pos < 0 {
-			goto failed
+		if item++; item == count {
+			return pos
 		}
-	done:
-		if o.mode&keyed != 0 {
-			d.object[o.key] = *(*any)(p)
-		}
-		continue
-	failed:
-		d.Failure.Within(o.path)
-		return raw.Failed
 	}
-	return pos
+}
+
+func (d *decoder) branch(o *operands, p unsafe.Pointer, pos int) int {
+	i, pos := d.Index(len(o.branches), pos)
+	if pos < 0 {
+		return pos
+	}
+	return d.one(o.branches[i].ops, p, pos)
 }
 
 // longIndex reads a nullable union's index that is not in its usual one byte.
@@ -253,7 +285,7 @@ func (d *decoder) rare(o *op, p unsafe.Pointer, pos int) int {
 	case opDefault:
 		saved, outer := d.Detour(o.constant), d.window
 		d.window = window{}
-		end := d.run(o.sub.ops, p, 0)
+		end := d.one(o.sub.ops, p, 0)
 		d.Return(saved)
 		if d.window = outer; end < 0 {
 			return end

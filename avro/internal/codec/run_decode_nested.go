@@ -25,15 +25,46 @@ func (d *decoder) array(o *operands, p unsafe.Pointer, pos int) int {
 		if !d.grow(o, p, count) {
 			return raw.Failed
 		}
-		ops, base, size := o.sub.ops, s.data, o.elem.size
-		for i := s.len; i < s.len+count; i++ {
-			if pos = d.run(ops, unsafe.Add(base, uintptr(i)*size), pos); pos < 0 {
-				d.Failure.WithinElem(o.node, i)
-				return pos
-			}
+		first := unsafe.Add(s.data, uintptr(s.len)*o.elem.size)
+		if ops := o.sub.ops; count >= bulkItems && isNumbers(o) {
+			pos = d.numbers(&ops[0], first, pos, count)
+		} else {
+			pos = d.run(ops, first, pos, count, o.elem.size)
+		}
+		if pos < 0 {
+			d.Failure.WithinElem(o.node, s.len+d.item)
+			return pos
 		}
 		s.len += count
 	}
+}
+
+// bulkItems is the length from which an array of numbers is worth a loop of its own.
+const bulkItems = 4
+
+// isNumbers reports whether an array's items are bare or boxed longs or doubles.
+func isNumbers(o *operands) bool {
+	ops := o.sub.ops
+	return len(ops) == 1 && ops[0].mode&^boxed == 0 && ops[0].path == "" && (ops[0].code == opLong || ops[0].code == opDouble)
+}
+
+func (d *decoder) numbers(o *op, p unsafe.Pointer, pos, count int) int {
+	words := p
+	if o.mode == boxed {
+		if words = d.cells(wordSlab, count, 8); words == nil {
+			return raw.Failed
+		}
+		boxes := unsafe.Slice((*eface)(p), count)
+		for i := range boxes {
+			boxes[i] = eface{o.word, unsafe.Add(words, 8*i)}
+		}
+	}
+	if o.code == opLong {
+		d.item, pos = d.Longs(unsafe.Slice((*int64)(words), count), pos)
+	} else {
+		d.item, pos = d.Doubles(unsafe.Slice((*float64)(words), count), pos)
+	}
+	return pos
 }
 
 // record decodes into a new map[string]any. Its fields' ops each decode into
@@ -45,7 +76,7 @@ func (d *decoder) record(o *operands, p unsafe.Pointer, pos int) int {
 	outer := d.object
 	d.object = make(map[string]any, len(o.node.Fields))
 	var cell any
-	pos = d.run(o.sub.ops, onStack(&cell), pos)
+	pos = d.one(o.sub.ops, onStack(&cell), pos)
 	store(o, p, d.object)
 	d.object = outer
 	d.Leave()
@@ -129,7 +160,7 @@ func (d *decoder) entries(o *operands, pos int) (count, next int) {
 
 func (d *decoder) entry(o *operands, value unsafe.Pointer, pos int) (key string, next int) {
 	if key, pos = d.text(pos); pos >= 0 {
-		pos = d.run(o.sub.ops, value, pos)
+		pos = d.one(o.sub.ops, value, pos)
 	}
 	if pos < 0 {
 		d.Failure.Within(raw.AnyElem)

@@ -17,13 +17,14 @@ type encoder struct {
 	failure *raw.Failure
 	depth   int
 	found   int // how many of the current map's keys were fields
+	item    int // which of its values the last run failed in
 	tries   int // at bare union values
 }
 
 // Encode appends *v to dst. T is the type that c was compiled for.
 func Encode[T any](c *Encoder, dst []byte, v *T) ([]byte, error) {
 	e := encoder{Encoder: c}
-	out, ok := e.run(c.ops, dst, unsafe.Pointer(v))
+	out, ok := e.run(&c.table, dst, unsafe.Pointer(v), 1, 0)
 	if !ok {
 		return dst, e.failure.Err(c.root)
 	}
@@ -43,123 +44,138 @@ func (e *encoder) invalidf(b []byte, text string, args ...any) ([]byte, bool) {
 // safeSeconds is within what an int64 of microseconds can hold.
 const safeSeconds = 9e12
 
-// run appends the value at p.
-func (e *encoder) run(ops []op, b []byte, p unsafe.Pointer) ([]byte, bool) {
-	var entry any
-	for i := range ops {
-		o := &ops[i]
-		q := unsafe.Add(p, o.off)
-		ok := true
-		if o.mode != 0 {
-			if o.mode&keyed != 0 {
-				if entry, ok = (*(*map[string]any)(p))[o.key]; !ok {
-					b, ok = e.missing(o, b)
-					goto next
-				}
-				e.found++
-				q = onStack(&entry)
-			}
-			switch {
-			case o.mode&boxed != 0:
-				switch v := (*eface)(q); {
-				case v.typ == nil && o.mode&nullable != 0:
-					b = append(b, o.null)
-					continue
-				case v.typ != o.word || v.data == nil:
-					b, ok = e.dynamic(o.dynamic, b, *(*any)(q))
-					goto next
-				case o.code == opObject || o.code == opMap: // the word is the map itself
-					q = unsafe.Pointer(&v.data)
-				default:
-					q = v.data
-				}
-			case *(*unsafe.Pointer)(q) == nil: // a pointer, slice or map
-				if o.mode&nullable != 0 {
-					b = append(b, o.null)
-					continue
-				}
-				b, ok = e.invalidf(b, "the pointer is nil, and the schema does not allow null")
-				goto next
-			case o.mode&pointed != 0:
-				q = *(*unsafe.Pointer)(q)
-			}
-			if o.mode&nullable != 0 {
-				b = append(b, o.some)
-			}
-		}
+// one appends the value at p.
+func (e *encoder) one(sub *program, b []byte, p unsafe.Pointer) ([]byte, bool) {
+	return e.run(sub, b, p, 1, 0)
+}
 
-		switch o.code {
-		case opString:
-			s := *(*string)(q)
-			if n := len(s); n < 64 && n < cap(b)-len(b) {
-				// Copy a short string by words, looking for a byte outside ASCII on the way.
-				b = append(b, byte(2*n))
-				src, dst := unsafe.Pointer(unsafe.StringData(s)), unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), len(b)-1)
-				b = b[:len(b)+n]
-				var seen uint64
-				switch {
-				case n >= 8:
-					for at := 0; at < n-8; at += 8 {
-						seen |= move8(dst, src, at)
+// run is [encoder.one] for count values, stride bytes apart. It is one long
+// function because a call for each field would cost as much as the field.
+func (e *encoder) run(table *program, b []byte, p unsafe.Pointer, count int, stride uintptr) ([]byte, bool) {
+	ops := table.ops
+	var entry any
+	for item := 0; ; p = unsafe.Add(p, stride) {
+		for i := range ops {
+			o := &ops[i]
+			q := unsafe.Add(p, o.off)
+			ok := true
+			if o.mode != 0 {
+				if o.mode&keyed != 0 {
+					if entry, ok = (*(*map[string]any)(p))[o.key]; !ok {
+						b, ok = e.missing(o, b)
+						goto next
 					}
-					seen |= move8(dst, src, n-8)
-				case n >= 4:
-					seen = move4(dst, src, 0) | move4(dst, src, n-4)
-				case n > 0:
-					seen = move1(dst, src, 0) | move1(dst, src, n/2) | move1(dst, src, n-1)
+					e.found++
+					q = onStack(&entry)
 				}
-				if seen&0x8080808080808080 == 0 {
-					continue
+				switch {
+				case o.mode&boxed != 0:
+					switch v := (*eface)(q); {
+					case v.typ == nil && o.mode&nullable != 0:
+						b = append(b, o.null)
+						continue
+					case v.typ != o.word || v.data == nil:
+						b, ok = e.dynamic(o.dynamic, b, *(*any)(q))
+						goto next
+					case o.code == opObject || o.code == opMap: // the word is the map itself
+						q = unsafe.Pointer(&v.data)
+					default:
+						q = v.data
+					}
+				case *(*unsafe.Pointer)(q) == nil: // a pointer, slice or map
+					if o.mode&nullable != 0 {
+						b = append(b, o.null)
+						continue
+					}
+					b, ok = e.invalidf(b, "the pointer is nil, and the schema does not allow null")
+					goto next
+				case o.mode&pointed != 0:
+					q = *(*unsafe.Pointer)(q)
 				}
-				b = b[:len(b)-n-1]
+				if o.mode&nullable != 0 {
+					b = append(b, o.some)
+				}
 			}
-			b, ok = e.text(b, s)
-		case opLong:
-			b = raw.AppendLong(b, *(*int64)(q))
-		case opInt:
-			b = raw.AppendLong(b, int64(*(*int32)(q)))
-		case opDouble:
-			b = binary.LittleEndian.AppendUint64(b, *(*uint64)(q))
-		case opFloat:
-			b = binary.LittleEndian.AppendUint32(b, *(*uint32)(q))
-		case opBool:
-			b = append(b, *(*byte)(q))
-		case opEnum:
-			b, ok = e.symbol(o.operands, b, *(*string)(q))
-		case opMillis, opMicros:
-			t := (*time.Time)(q)
-			switch seconds := t.Unix(); {
-			case seconds > safeSeconds || seconds < -safeSeconds:
+
+			switch o.code {
+			case opString:
+				s := *(*string)(q)
+				if n := len(s); n < 64 && n < cap(b)-len(b) {
+					// Copy a short string by words, looking for a byte outside ASCII on the way.
+					src, dst := unsafe.Pointer(unsafe.StringData(s)), unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), len(b))
+					*(*byte)(dst) = byte(2 * n)
+					var seen uint64
+					switch {
+					case n >= 8:
+						for at := 0; at < n-8; at += 8 {
+							seen |= move8(dst, src, at)
+						}
+						seen |= move8(dst, src, n-8)
+					case n >= 4:
+						seen = move4(dst, src, 0) | move4(dst, src, n-4)
+					case n > 0:
+						seen = move1(dst, src, 0) | move1(dst, src, n/2) | move1(dst, src, n-1)
+					}
+					if seen&0x8080808080808080 == 0 {
+						b = b[:len(b)+1+n]
+						continue
+					}
+				}
+				b, ok = e.text(b, s)
+			case opLong:
+				b = raw.AppendLong(b, *(*int64)(q))
+			case opInt:
+				b = raw.AppendLong(b, int64(*(*int32)(q)))
+			case opDouble:
+				b = binary.LittleEndian.AppendUint64(b, *(*uint64)(q))
+			case opFloat:
+				b = binary.LittleEndian.AppendUint32(b, *(*uint32)(q))
+			case opBool:
+				b = append(b, *(*byte)(q))
+			case opEnum:
+				b, ok = e.symbol(o.operands, b, *(*string)(q))
+			case opMillis, opMicros:
+				t := (*time.Time)(q)
+				switch seconds := t.Unix(); {
+				case seconds > safeSeconds || seconds < -safeSeconds:
+					b, ok = e.convert(o, b, q)
+				case o.code == opMillis:
+					b = raw.AppendLong(b, t.UnixMilli())
+				default:
+					b = raw.AppendLong(b, t.UnixMicro())
+				}
+			case opWideInt:
+				if v := *(*int64)(q); raw.FitsInt(v) {
+					b = raw.AppendLong(b, v)
+				} else {
+					b, ok = e.convert(o, b, q)
+				}
+			case opBytes:
+				b = raw.AppendSpan(b, *(*[]byte)(q))
+			case opFixed:
+				b = append(b, bytesAt(q, o.node.Size)...)
+			case opLiteral:
+				b = append(b, o.constant...)
+			case opCustom:
 				b, ok = e.convert(o, b, q)
-			case o.code == opMillis:
-				b = raw.AppendLong(b, t.UnixMilli())
+			case opArray:
+				b, ok = e.array(o.operands, b, (*sliceHeader)(q))
+			case opObject:
+				b, ok = e.record(o.operands, b, q)
 			default:
-				b = raw.AppendLong(b, t.UnixMicro())
+				b, ok = e.nested(o, b, q)
 			}
-		case opWideInt:
-			if v := *(*int64)(q); raw.FitsInt(v) {
-				b = raw.AppendLong(b, v)
-			} else {
-				b, ok = e.convert(o, b, q)
+		next:
+			if !ok {
+				e.item = item
+				e.failure.Within(o.path)
+				return b, false
 			}
-		case opBytes:
-			b = raw.AppendSpan(b, *(*[]byte)(q))
-		case opFixed:
-			b = append(b, bytesAt(q, o.node.Size)...)
-		case opLiteral:
-			b = append(b, o.constant...)
-		case opCustom:
-			b, ok = e.convert(o, b, q)
-		default:
-			b, ok = e.nested(o, b, q)
 		}
-	next:
-		if !ok {
-			e.failure.Within(o.path)
-			return b, false
+		if item++; item == count {
+			return b, true
 		}
 	}
-	return b, true
 }
 
 // The move functions copy from src+at to one past dst+at, and return what they copied.
@@ -226,11 +242,11 @@ func (e *encoder) dynamic(d *dynamic, b []byte, v any) ([]byte, bool) {
 	case t == nil:
 	case typed.layout == inWord:
 		word := p
-		return e.run(typed.ops, b, onStack(&word))
+		return e.one(&typed.program, b, onStack(&word))
 	case typed.layout == needsCopy:
 		cell := reflect.New(t)
 		cell.Elem().Set(reflect.ValueOf(v))
 		p = cell.UnsafePointer()
 	}
-	return e.run(typed.ops, b, p)
+	return e.one(&typed.program, b, p)
 }

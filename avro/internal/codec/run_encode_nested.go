@@ -26,35 +26,50 @@ func (e *encoder) nested(o *op, b []byte, p unsafe.Pointer) (_ []byte, ok bool) 
 		if o.typ.value(p).IsZero() {
 			return append(b, o.constant...), true
 		}
-		return e.run(o.sub.ops, b, p)
+		return e.one(o.sub, b, p)
 	}
-	if e.depth >= e.limits.MaxDepth {
-		e.tries = giveUp
-		return e.invalidf(b, "the value nests more than %d deep, or holds itself; if it is real, raise serde.Limits.MaxDepth", e.limits.MaxDepth)
+	if !e.enter() {
+		return b, false
 	}
-	e.depth++
-	switch o.code {
-	case opArray:
-		b, ok = e.array(o.operands, b, (*sliceHeader)(p))
-	case opMap:
+	if o.code == opMap {
 		b, ok = e.mapping(o.operands, b, p)
-	case opObject:
-		b, ok = e.record(o.operands, b, p)
-	default:
-		b, ok = e.run(o.sub.ops, b, p)
+	} else {
+		b, ok = e.one(o.sub, b, p)
 	}
 	e.depth--
 	return b, ok
 }
 
+// enter goes one level deeper, and reports whether that is allowed.
+func (e *encoder) enter() bool {
+	e.depth++
+	return e.depth <= e.limits.MaxDepth || e.tooDeep()
+}
+
+func (e *encoder) tooDeep() bool {
+	e.tries = giveUp
+	e.failure = raw.Invalidf("the value nests more than %d deep, or holds itself; if it is real, raise serde.Limits.MaxDepth", e.limits.MaxDepth)
+	return false
+}
+
 func (e *encoder) array(o *operands, b []byte, s *sliceHeader) (_ []byte, ok bool) {
-	if s.len > 0 {
-		b = raw.AppendLong(b, int64(s.len))
+	if s.len == 0 {
+		return append(b, 0), true
 	}
-	ops, size := o.sub.ops, o.elem.size
-	for i := range s.len {
-		if b, ok = e.run(ops, b, unsafe.Add(s.data, uintptr(i)*size)); !ok {
-			e.failure.WithinElem(o.node, i)
+	b = raw.AppendLong(b, int64(s.len))
+	switch {
+	case s.len >= bulkItems && isNumbers(o) && o.sub.ops[0].mode == 0:
+		if o.sub.ops[0].code == opLong {
+			b = raw.AppendLongs(b, unsafe.Slice((*int64)(s.data), s.len))
+		} else {
+			b = raw.AppendDoubles(b, unsafe.Slice((*float64)(s.data), s.len))
+		}
+	case !e.enter():
+		return b, false
+	default:
+		b, ok = e.run(o.sub, b, s.data, s.len, o.elem.size)
+		if e.depth--; !ok {
+			e.failure.WithinElem(o.node, e.item)
 			return b, false
 		}
 	}
@@ -64,9 +79,13 @@ func (e *encoder) array(o *operands, b []byte, s *sliceHeader) (_ []byte, ok boo
 // record writes a map[string]any, and refuses it if a key is no field. That is
 // reported before a missing field, which it is likely to be a misspelling of.
 func (e *encoder) record(o *operands, b []byte, p unsafe.Pointer) (_ []byte, ok bool) {
+	if !e.enter() {
+		return b, false
+	}
 	m, outer := *(*map[string]any)(p), e.found
 	e.found = 0
-	b, ok = e.run(o.sub.ops, b, p)
+	b, ok = e.run(o.sub, b, p, 1, 0)
+	e.depth--
 	found := e.found
 	if e.found = outer; ok && found == len(m) {
 		return b, true
@@ -119,24 +138,32 @@ func (e *encoder) mapping(o *operands, b []byte, p unsafe.Pointer) (_ []byte, ok
 	return append(b, 0), true
 }
 
-// encodeMap is the loop of [encoder.mapping] without reflection.
+// encodeMap is the loop of [encoder.mapping] without reflection. It hands the
+// entries to the table in batches.
 func encodeMap[V any](e *encoder, o *operands, b []byte, m map[string]V) (_ []byte, ok bool) {
 	if len(m) > 0 {
 		b = raw.AppendLong(b, int64(len(m)))
 	}
+	var batch [8]entry[V]
+	n, left := 0, len(m)
 	for key, value := range m {
-		if b, ok = e.entry(o, b, key, onStack(&value)); !ok {
-			return b, false
+		batch[n] = entry[V]{key, value}
+		if n, left = n+1, left-1; n == len(batch) || left == 0 {
+			if b, ok = e.run(o.entry, b, onStack(&batch), n, unsafe.Sizeof(batch[0])); !ok {
+				e.failure.Within(raw.AnyElem)
+				return b, false
+			}
+			n = 0
 		}
 	}
 	return append(b, 0), true
 }
 
-var keyOps = single(opString, 0, operands{})
+var keyTable = &program{single(opString, 0, operands{})}
 
 func (e *encoder) entry(o *operands, b []byte, key string, value unsafe.Pointer) (_ []byte, ok bool) {
-	if b, ok = e.run(keyOps, b, onStack(&key)); ok {
-		b, ok = e.run(o.sub.ops, b, value)
+	if b, ok = e.one(keyTable, b, onStack(&key)); ok {
+		b, ok = e.one(o.sub, b, value)
 	}
 	if !ok {
 		e.failure.Within(raw.AnyElem)

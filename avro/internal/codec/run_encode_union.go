@@ -8,7 +8,7 @@ import (
 )
 
 func (e *encoder) branch(br *branch, b []byte, p unsafe.Pointer) ([]byte, bool) {
-	return e.run(br.ops, raw.AppendLong(b, int64(br.index)), p)
+	return e.one(&br.program, raw.AppendLong(b, int64(br.index)), p)
 }
 
 func (e *encoder) tagged(o *operands, b []byte, u *Union) ([]byte, bool) {
@@ -90,5 +90,5 @@ func (e *encoder) wrapped(o *operands, b []byte, p unsafe.Pointer) ([]byte, bool
 	if o.sub == nil {
 		return e.invalidf(b, "a value of %s is a map of one branch's name to the value, as goavro.Union makes", o.node)
 	}
-	return e.run(o.sub.ops, b, p)
+	return e.one(o.sub, b, p)
 }

@@ -11,7 +11,10 @@ type op struct {
 	mode mode
 	// null and some are the index bytes of a nullable union's two branches.
 	null, some byte
-	off        uintptr
+	// slab is where decoding takes the cell behind a pointer or interface from.
+	slab slabKind
+	cell uint8 // its size
+	off  uintptr
 	*operands
 }
 
@@ -96,6 +99,7 @@ type operands struct {
 	elem   *goType
 
 	sub      *program
+	entry    *program // a key and a value of a built-in type, laid out as an entry
 	branches []branch
 	symbols  []string // by the writer's index; empty where the reader lacks it
 	skipped  []schema.Field
@@ -115,11 +119,17 @@ type operands struct {
 
 // A branch is the table for one of a union's branches.
 type branch struct {
-	ops []op
+	program
 	// Encoding only; ops do not write the index.
 	index int
 	off   uintptr // of its member, in a struct of pointers
 	rank  int     // how well it suits a bare value; lower is better
+}
+
+// An entry is a map's key and value, for one table to work on.
+type entry[V any] struct {
+	key   string
+	value V
 }
 
 // single returns a table of one op.

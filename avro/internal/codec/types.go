@@ -33,6 +33,9 @@ var (
 	unmarshalerType = reflect.TypeFor[encoding.TextUnmarshaler]()
 )
 
+// builtinValues are the value types of maps that are read and written without reflection.
+var builtinValues = []reflect.Type{anyType, stringType, int64Type, float64Type}
+
 var naturalTypes = [...]reflect.Type{
 	schema.Boolean: reflect.TypeFor[bool](),
 	schema.Int:     reflect.TypeFor[int32](),

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/magicbyte/magicbyte/avro/internal/schema"
 )
@@ -18,6 +19,24 @@ func AppendLong(dst []byte, v int64) []byte {
 		u >>= 7
 	}
 	return append(dst, byte(u))
+}
+
+// AppendLongs appends an array's items.
+func AppendLongs(dst []byte, items []int64) []byte {
+	for _, v := range items {
+		dst = AppendLong(dst, v)
+	}
+	return dst
+}
+
+// AppendDoubles appends an array's items.
+func AppendDoubles(dst []byte, items []float64) []byte {
+	dst = slices.Grow(dst, 8*len(items))
+	room := dst[len(dst) : len(dst)+8*len(items)]
+	for i, v := range items {
+		binary.LittleEndian.PutUint64(room[8*i:8*i+8], math.Float64bits(v))
+	}
+	return dst[:len(dst)+len(room)]
 }
 
 // AppendSpan appends a string or bytes, after its length.

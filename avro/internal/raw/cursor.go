@@ -89,6 +89,9 @@ func Small(data []byte, pos int) (int64, bool) {
 
 // Int reads an int.
 func (c *Cursor) Int(pos int) (int64, int) {
+	if v, ok := Small(c.Data, pos); ok {
+		return v, pos + 1
+	}
 	v, end := c.Long(pos)
 	if !FitsInt(v) || end-pos > binary.MaxVarintLen32 {
 		return 0, c.Invalidf("an int is longer than 32 bits")
@@ -114,6 +117,38 @@ func (c *Cursor) Real(n *schema.Node, pos int) (float64, int) {
 		return math.Float64frombits(binary.LittleEndian.Uint64(rest)), pos + 8
 	}
 	return 0, c.Cut()
+}
+
+// Longs fills dst, and returns how many it read.
+func (c *Cursor) Longs(dst []int64, pos int) (n, next int) {
+	data := c.Data
+items:
+	for i := range dst {
+		// Neighbours tend to have one length, so here a byte at a time is faster than Long.
+		var u uint64
+		for at, shift := pos, uint(0); shift < 63 && uint(at) < uint(len(data)); at, shift = at+1, shift+7 {
+			if u |= uint64(data[at]&0x7f) << (shift & 63); data[at] < 0x80 {
+				dst[i], pos = unzigzag(u), at+1
+				continue items
+			}
+		}
+		if dst[i], pos = c.Long(pos); pos < 0 {
+			return i, pos
+		}
+	}
+	return len(dst), pos
+}
+
+// Doubles fills dst, and returns how many it read.
+func (c *Cursor) Doubles(dst []float64, pos int) (n, next int) {
+	rest := c.Data[pos:]
+	if len(rest)/8 < len(dst) {
+		return len(rest) / 8, c.Cut()
+	}
+	for i := range dst {
+		dst[i] = math.Float64frombits(binary.LittleEndian.Uint64(rest[8*i : 8*i+8]))
+	}
+	return len(dst), pos + 8*len(dst)
 }
 
 // Bool reads a boolean.

@@ -1,0 +1,3 @@
+package main
+
+var streamRows []func() []row
