@@ -30,7 +30,9 @@ func run() int {
 // takes its context and streams from its *cobra.Command, and returns an error
 // that [exitCode] can class.
 func commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		newCheck(), newApply(), newCompat(),
+	}
 }
 
 func newRoot() *cobra.Command {

@@ -1,32 +1,52 @@
 package schemafile
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/magicbyte/magicbyte/internal/textfile"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
+// maxPackageDepth is how many directories above a .proto file its imports may start.
+const maxPackageDepth = 8
+
 // find returns the name of the reference that f misses, and its file.
 func (j *job) find(f *File, missing string) (name, location string, err error) {
-	if location, ok := j.Named[missing]; ok {
-		return missing, location, nil
+	if name = missing; j.language == registryclient.JSON {
+		name = spelling(f, missing)
+	}
+	if location, ok := j.Named[name]; ok {
+		return name, location, nil
 	}
 	dirs := j.directories(f)
 	for _, dir := range dirs {
-		location := path.Join(dir, missing)
-		if j.language == registryclient.Avro {
-			location += ".avsc"
-		}
-		if _, err := fs.Stat(j.FS, location); err == nil {
-			return missing, location, nil
+		switch found := j.search(dir, name, missing); len(found) {
+		case 0:
+		case 1:
+			return name, found[0], nil
+		default:
+			return "", "", fmt.Errorf("it refers to %q, which %s all define; name one under a contract's references, or move the others", name, strings.Join(found, ", "))
 		}
 	}
-	return "", "", fmt.Errorf("it refers to %q, which is in no file of %s", missing, strings.Join(dirs, ", "))
+	if location, ok := j.Fallback[name]; ok {
+		return name, location, nil
+	}
+	if j.language == registryclient.Protobuf && strings.Contains(name, "/") {
+		for up := range maxPackageDepth {
+			if found := j.existing(path.Join(path.Dir(j.root), strings.Repeat("../", up+1), name)); found != nil {
+				return name, found[0], nil
+			}
+		}
+	}
+	return "", "", fmt.Errorf("it refers to %q, which no file in %q supplies; correct the name, or say where it is with --include or a contract's references",
+		name, strings.Join(dirs, ", "))
 }
 
 func (j *job) directories(f *File) []string {
@@ -37,4 +57,74 @@ func (j *job) directories(f *File) []string {
 		}
 	}
 	return dirs
+}
+
+// search returns the files of dir that may supply a reference: the one at its
+// path or, since Avro names and URLs are no paths, those that declare it.
+func (j *job) search(dir, name, resolved string) []string {
+	if found := j.existing(path.Join(dir, name)); found != nil || j.language == registryclient.Protobuf {
+		return found
+	}
+	entries, _ := fs.ReadDir(j.FS, dir) // one that cannot be listed supplies nothing
+	var found []string
+	for _, entry := range entries {
+		location := path.Join(dir, entry.Name())
+		if typeOf(location) == j.language && j.declaredName(location) == resolved {
+			found = append(found, location)
+		}
+	}
+	if found == nil && j.language == registryclient.Avro {
+		return j.existing(path.Join(dir, name+".avsc"))
+	}
+	return found
+}
+
+// existing keeps to files of the schema's own language, since what is found may be sent to a registry.
+func (j *job) existing(location string) []string {
+	if info, err := fs.Stat(j.FS, location); err != nil || info.IsDir() || typeOf(location) != j.language {
+		return nil
+	}
+	return []string{location}
+}
+
+// declaredName returns an Avro file's full name, or a JSON Schema's $id.
+func (j *job) declaredName(location string) string {
+	name, known := j.declared[location]
+	if known {
+		return name
+	}
+	var head struct {
+		Name, Namespace string
+		ID              string `json:"$id"`
+	}
+	text, _ := textfile.Read(j.FS, location) // a neighbour that is no schema declares nothing
+	_ = json.Unmarshal([]byte(text), &head)
+	switch {
+	case j.language == registryclient.JSON:
+		name = strings.TrimSuffix(head.ID, "#")
+	case head.Namespace == "" || strings.Contains(head.Name, "."):
+		name = head.Name
+	default:
+		name = head.Namespace + "." + head.Name
+	}
+	j.declared[location] = name
+	return name
+}
+
+var refPattern = regexp.MustCompile(`"\$ref"\s*:\s*("(?:[^"\\]|\\.)*")`)
+
+// spelling returns a resolved $ref as f writes it, which is the name that a registry needs.
+func spelling(f *File, resolved string) string {
+	best, longest := resolved, 0
+	for _, match := range refPattern.FindAllStringSubmatch(f.Source.Text, -1) {
+		var ref string
+		_ = json.Unmarshal([]byte(match[1]), &ref) // the parser has passed the text
+		if ref, _, _ = strings.Cut(ref, "#"); ref == resolved {
+			return ref
+		}
+		if tail := path.Clean("/" + ref); len(tail) > longest && strings.HasSuffix("/"+resolved, tail) {
+			best, longest = ref, len(tail)
+		}
+	}
+	return best
 }

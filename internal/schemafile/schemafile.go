@@ -42,6 +42,8 @@ type Loader struct {
 	FS      fs.FS             // nil means the disk
 	Named   map[string]string // the file for a reference's name
 	Include []string          // more directories to look in
+	// Fallback is like Named, for the references that no directory supplies.
+	Fallback map[string]string
 }
 
 // Load is [Loader.Load] on disk.
@@ -55,11 +57,11 @@ func (l Loader) Load(name string) (*File, error) {
 		l.FS = textfile.Disk
 	}
 	name = path.Clean(filepath.ToSlash(name))
-	t, ok := types[strings.ToLower(path.Ext(name))]
-	if !ok {
+	t := typeOf(name)
+	if t == "" {
 		return nil, fmt.Errorf("%s: a schema file's name ends in .avsc (Avro), .json (JSON Schema) or .proto (Protobuf)", name)
 	}
-	j := job{Loader: l, root: name, language: t, files: map[string]*File{}}
+	j := job{Loader: l, root: name, language: t, files: map[string]*File{}, declared: map[string]string{}}
 	return j.load(name)
 }
 
@@ -67,12 +69,15 @@ var types = map[string]registryclient.Type{
 	".avsc": registryclient.Avro, ".json": registryclient.JSON, ".proto": registryclient.Protobuf,
 }
 
+func typeOf(name string) registryclient.Type { return types[strings.ToLower(path.Ext(name))] }
+
 // A job is the loading of one root file.
 type job struct {
 	Loader
 	root     string
 	language registryclient.Type
-	files    map[string]*File // nil while one is being loaded
+	files    map[string]*File  // nil while one is being loaded
+	declared map[string]string // the names that neighbouring files declare
 }
 
 // load parses a file again and again, each time with the reference that the
