@@ -149,6 +149,7 @@ func TestWriteOnlyForms(t *testing.T) {
 		{"bare struct", `['null','long',` + pointX + `]`, &point{1}, "04 02"},
 		{"bare map", `[{'type':'map','values':'string'},` + pointX + `]`, map[string]any{"x": 1}, "02 02"},
 		{"no branch set", `['long','null',` + pointX + `]`, longOrPoint{}, "02"},
+		{"numbers of mixed types", `{'type':'array','items':'long'}`, []any{int64(1), int64(2), 3, int64(4), uint8(5)}, "0a 02 04 06 08 0a 00"},
 		{"small and unsigned", `'long'`, uint8(1), "02"},
 		{"whole float", `'long'`, 1.0, "02"},
 		{"date by its own zone", date, time.Date(1970, 1, 2, 0, 0, 0, 0, tokyo), "02"},

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/magicbyte/magicbyte/avro"
 	"github.com/magicbyte/magicbyte/serde"
@@ -19,10 +20,10 @@ func TestWarmPathAllocations(t *testing.T) {
 	dynamicS, dynamicD := must(avro.NewSerializer[any](client, v1)), must(avro.NewDeserializer[any](client, v1))
 	data, buf := must(s.Serialize(ctx, "t", &sale)), make([]byte, 0, 100)
 	m := serde.Message{Topic: "t"}
-	assert.NoError(t, headed.Encode(ctx, &m, &sale))
+	require.NoError(t, headed.Encode(ctx, &m, &sale))
 	var line lineV2
 	var dynamic any
-	assert.NoError(t, dynamicD.Deserialize(ctx, "t", data, &dynamic))
+	require.NoError(t, dynamicD.Deserialize(ctx, "t", data, &dynamic))
 
 	for _, tt := range []struct {
 		name string
@@ -37,7 +38,7 @@ func TestWarmPathAllocations(t *testing.T) {
 		{"Decode the header form", 1, func() error { _, err := d.Decode(ctx, m, &line); return err }},
 		{"Deserialize a map", 8, func() error { return dynamicD.Deserialize(ctx, "t", data, &dynamic) }},
 	} {
-		assert.NoError(t, tt.call())
+		require.NoError(t, tt.call())
 		assert.LessOrEqual(t, testing.AllocsPerRun(100, func() { _ = tt.call() }), tt.most, tt.name)
 	}
 }

@@ -28,8 +28,7 @@ type Deserializer[T any] struct {
 	names    []string // of the records it reads, for Preflight's subjects
 	unframed func(data []byte, dst *T) error
 
-	decoders table[wire.Ref, decoder[T]]
-	simple   table[int32, decoder[T]] // those that have an id and an only function, under a key that is quick to compare
+	decoders table[schemaKey, decoder[T]]
 }
 
 // A decoder reads the records of one writer schema.
@@ -66,7 +65,7 @@ func (d *Deserializer[T]) ForKey() bool { return d.cfg.Key }
 // other failure is an [*Error]; pass it to [ActionFor].
 func (d *Deserializer[T]) Deserialize(ctx context.Context, topic string, data []byte, dst *T) error {
 	if id, payload, err := wire.Parse(data); err == nil && dst != nil {
-		if dec := d.simple.get(uint32(id), id); dec != nil && !dec.expired.Load() {
+		if dec := d.cached(idKey(id)); dec != nil && dec.only != nil && !dec.expired.Load() {
 			if err := dec.only(payload, dst); err != nil {
 				return d.fail(topic, id, err)
 			}
@@ -77,14 +76,15 @@ func (d *Deserializer[T]) Deserialize(ctx context.Context, topic string, data []
 	return err
 }
 
+func (d *Deserializer[T]) cached(key schemaKey) *decoder[T] { return d.decoders.get(key.hash(), key) }
+
 // Decode is [Deserializer.Deserialize] for a record with its headers, so it
 // reads the header form too. Info holds what is known, also on failure.
-func (d *Deserializer[T]) Decode(ctx context.Context, m Message, dst *T) (Info, error) {
+func (d *Deserializer[T]) Decode(ctx context.Context, m Message, dst *T) (info Info, err error) {
 	if m.Data == nil {
-		return Info{}, ErrTombstone
+		return info, ErrTombstone
 	}
-	var info Info
-	if err := d.decode(ctx, &m, dst, &info); err != nil {
+	if err = d.decode(ctx, &m, dst, &info); err != nil {
 		return info, d.fail(m.Topic, info.ID, err)
 	}
 	return info, nil
@@ -104,7 +104,7 @@ func (d *Deserializer[T]) decode(ctx context.Context, m *Message, dst *T, info *
 	if err != nil {
 		return d.placed(inHeader, err)
 	}
-	dec := d.decoders.get(hashOf(ref), ref)
+	dec := d.cached(keyOf(&ref))
 	if dec == nil || dec.expired.Load() {
 		if dec, err = d.load(ctx, ref); err != nil {
 			if info.ID = ref.ID; ref.ByGUID {
@@ -161,7 +161,7 @@ func (d *Deserializer[T]) Warm(m Message) bool {
 		return true
 	}
 	ref, _, err := wire.ParseRef(prefix)
-	return err != nil || d.decoders.get(hashOf(ref), ref) != nil
+	return err != nil || d.cached(keyOf(&ref)) != nil
 }
 
 // Prefetch fetches and compiles m's schema, so that decoding m will not wait.
@@ -199,7 +199,7 @@ func (d *Deserializer[T]) load(ctx context.Context, ref wire.Ref) (dec *decoder[
 }
 
 func (d *Deserializer[T]) compile(ctx context.Context, ref wire.Ref, schema *registryclient.Schema) (*decoder[T], error) {
-	if dec := d.decoders.get(hashOf(ref), ref); dec != nil {
+	if dec := d.cached(keyOf(&ref)); dec != nil {
 		dec.renew(!schema.Provisional)
 		return dec, nil
 	}
@@ -210,7 +210,8 @@ func (d *Deserializer[T]) compile(ctx context.Context, ref wire.Ref, schema *reg
 			return nil, err
 		}
 	}
-	return d.decoders.fill(hashOf(ref), ref, func() (*decoder[T], error) {
+	key := keyOf(&ref)
+	return d.decoders.fill(key.hash(), key, func() (*decoder[T], error) {
 		dec := &decoder[T]{id: ref.ID, guid: schema.GUID}
 		if ref.ByGUID {
 			dec.id, dec.guid = schema.ID, ref.GUID.String()
@@ -221,9 +222,7 @@ func (d *Deserializer[T]) compile(ctx context.Context, ref wire.Ref, schema *reg
 		} else if dec.indexed = schema.Type == registryclient.Protobuf; dec.Pick == nil && !dec.indexed && dec.Variants[0].Err == nil {
 			dec.only = dec.Variants[0].Decode
 		}
-		if dec.start(!schema.Provisional); dec.only != nil && !ref.ByGUID {
-			d.simple.put(uint32(ref.ID), ref.ID, dec)
-		}
+		dec.start(!schema.Provisional)
 		return dec, nil
 	})
 }

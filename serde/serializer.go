@@ -22,7 +22,7 @@ type Serializer[T any] struct {
 
 	first    atomic.Pointer[route[T]] // spares most programs, which have one topic, the hash
 	routes   table[string, route[T]]  // by topic
-	encoders table[wire.Ref, encoder[T]]
+	encoders table[schemaKey, encoder[T]]
 }
 
 // A route is how one topic's records are written.
@@ -206,8 +206,8 @@ func (s *Serializer[T]) encoderFor(ctx context.Context, topic string) (e *encode
 		return nil, false, err
 	}
 	final = !s.cfg.UseLatest && !schema.Provisional
-	key := wire.Ref{ID: schema.ID}
-	if e := s.encoders.get(hashOf(key), key); e != nil {
+	key := idKey(schema.ID)
+	if e := s.encoders.get(key.hash(), key); e != nil {
 		return e, final, nil
 	}
 	if schema.Type != s.writer.Type {
@@ -220,7 +220,7 @@ func (s *Serializer[T]) encoderFor(ctx context.Context, topic string) (e *encode
 	if err != nil {
 		return nil, false, err
 	}
-	e, err = s.encoders.fill(hashOf(key), key, func() (*encoder[T], error) { return s.bind(src) })
+	e, err = s.encoders.fill(key.hash(), key, func() (*encoder[T], error) { return s.bind(src) })
 	return e, final, err
 }
 

@@ -72,9 +72,19 @@ func (t *table[K, V]) fill(hash uint32, key K, build func() (*V, error)) (*V, er
 	return v.(*V), err
 }
 
-func hashOf(key wire.Ref) uint32 {
-	return (uint32(key.ID) ^ binary.LittleEndian.Uint32(key.GUID[:])) * 0x9e3779b1 >> 22
+// A schemaKey is a wire.Ref in a form that is quick to compare.
+type schemaKey struct{ id, high, low uint64 }
+
+func idKey(id int32) schemaKey { return schemaKey{id: uint64(uint32(id))} }
+
+func keyOf(ref *wire.Ref) schemaKey {
+	if !ref.ByGUID {
+		return idKey(ref.ID)
+	}
+	return schemaKey{1 << 32, binary.LittleEndian.Uint64(ref.GUID[:8]), binary.LittleEndian.Uint64(ref.GUID[8:])}
 }
+
+func (k schemaKey) hash() uint32 { return uint32(k.id^k.high) * 0x9e3779b1 >> 22 }
 
 // leaseTime is how often the client is asked again about an answer that can
 // change. It answers from its own cache, so this costs no request.

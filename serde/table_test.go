@@ -4,19 +4,17 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-
-	"github.com/magicbyte/magicbyte/wire"
 )
 
 func TestTableIsBoundedAndKeepsTheNewest(t *testing.T) {
-	var cache table[wire.Ref, int32]
+	var cache table[schemaKey, int32]
 	const all = 100_000
 	for id := range int32(all) {
-		cache.put(hashOf(wire.Ref{ID: id}), wire.Ref{ID: id}, &id)
+		cache.put(idKey(id).hash(), idKey(id), &id)
 	}
 	kept := 0
 	for id := range int32(all) {
-		got := cache.get(hashOf(wire.Ref{ID: id}), wire.Ref{ID: id})
+		got := cache.get(idKey(id).hash(), idKey(id))
 		if got != nil {
 			kept++
 		}

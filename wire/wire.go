@@ -69,8 +69,8 @@ func AppendGUID(dst []byte, guid GUID) []byte {
 
 // A Ref names a schema in either way that a prefix can.
 type Ref struct {
-	ID     int32
 	GUID   GUID
+	ID     int32
 	ByGUID bool // whether GUID is the one that is set
 }
 

@@ -84,7 +84,7 @@ func (g *Gen) content(n *schema.Node) string {
 func (g *Gen) blocks(dst []byte, n *schema.Node, depth int) []byte {
 	for blocks := g.IntN(3); blocks > 0 && depth > 0; blocks-- {
 		var items []byte
-		count := 1 + g.Int64N(3)
+		count := pick[int64](g, 1, 1, 2, 3, 5)
 		for range count {
 			if n.Kind == schema.Map {
 				items = span(items, g.name("k"))

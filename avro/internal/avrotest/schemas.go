@@ -167,7 +167,7 @@ func (g *Gen) evolve(t any, inUnion bool) any {
 
 var newFields = []object{
 	{"type": "string", "default": "USD"},
-	{"type": "long", "default": 1 << 60},
+	{"type": "long", "default": int64(1) << 60},
 	{"type": "boolean", "default": true},
 	{"type": "bytes", "default": "\u00ff"},
 	{"type": []any{"null", "double"}, "default": nil},

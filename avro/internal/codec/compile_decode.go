@@ -107,6 +107,9 @@ func (c *decodeCompiler) clearing(t reflect.Type) *goType {
 func (c *decodeCompiler) indirect(o op, m mode, target reflect.Type, off uintptr) []op {
 	o.mode, o.off, o.target = m, off, c.describe(target)
 	o.slab, o.cell = o.target.slab, uint8(cellSizes[o.target.slab])
+	if m == boxed && o.slab == timeSlab { // a time in UTC holds no pointer, and nobody can change one in an any
+		o.slab, o.cell = wordSlab, (o.cell+7)&^7
+	}
 	return []op{o}
 }
 

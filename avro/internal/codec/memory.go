@@ -38,8 +38,15 @@ func stringAt(p address, n int) string {
 // onStack hides p from escape analysis, so that what it points to can stay on
 // the stack. It is for cells of built-in types, whose operations call no user
 // code with the address and never store it.
-func onStack[T any](p *T) address {
-	bits := uintptr(unsafe.Pointer(p))
+//
+// The stack must not move while the address is a bare number, so this may
+// contain no call, not even one that an instrumented build would add.
+//
+//go:nosplit
+//go:nocheckptr
+//go:norace
+func onStack(p unsafe.Pointer) unsafe.Pointer {
+	bits := uintptr(p)
 	return *(*unsafe.Pointer)(unsafe.Pointer(&bits))
 }
 
@@ -100,6 +107,7 @@ var cellSizes = [noSlab + 1]uint32{
 	timeSlab:   uint32(unsafe.Sizeof(time.Time{})),
 	unionSlab:  uint32(unsafe.Sizeof(Union{})),
 	anySlab:    uint32(unsafe.Sizeof(eface{})),
+	noSlab:     1, // more than its empty slab has left
 }
 
 // makeCells allocates n zeroed cells.

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"unsafe"
+
+	"github.com/magicbyte/magicbyte/avro/internal/raw"
 )
 
 const (
@@ -20,15 +22,11 @@ type window struct {
 	start, end int
 }
 
-// own returns the address of a private copy of Data[start:end], which is not
-// empty. Reads only go forward, so no two results overlap. Nil is a failure.
-func (d *decoder) own(start, end int) unsafe.Pointer {
-	if end > d.window.end && !d.slide(start, end) {
-		return nil
-	}
-	return unsafe.Add(d.window.base, start-d.window.start)
-}
+// at returns the address of the record's byte at pos. Reads only go forward,
+// so no two results overlap.
+func (w *window) at(pos int) unsafe.Pointer { return unsafe.Add(w.base, pos-w.start) }
 
+// slide moves the window to cover Data[start:end], and reports whether that is allowed.
 func (d *decoder) slide(start, end int) bool {
 	switch {
 	case len(d.Data)-start <= windowSize:
@@ -48,15 +46,17 @@ func (d *decoder) slide(start, end int) bool {
 
 // text reads a string.
 func (d *decoder) text(pos int) (string, int) {
-	start, end := d.Span(pos)
-	if start >= end { // empty, or a failure
-		return "", end
+	n, start := raw.Varint(d.Data, pos)
+	end := start + int(n)
+	if uint64(n-1) >= uint64(len(d.Data)-start) { // empty, long-winded or wrong
+		if start, end = d.Span(pos); start >= end {
+			return "", end
+		}
 	}
-	p := d.own(start, end)
-	if p == nil {
-		return "", -1
+	if end > d.window.end && !d.slide(start, end) {
+		return "", raw.Failed
 	}
-	return unsafe.String((*byte)(p), end-start), end
+	return stringAt(d.window.at(start), end-start), end
 }
 
 // A slab hands out its bytes from the end, so that it never points past them.
@@ -65,15 +65,15 @@ type slab struct {
 	left, made uint32 // made counts all of this record's slabs of the kind
 }
 
-// alloc returns a new zero value of t. Nil is a failure.
-func (d *decoder) alloc(t *goType) unsafe.Pointer {
-	if t.slab != noSlab {
-		return d.take(t.slab, cellSizes[t.slab])
+// alloc returns a new zero value for o's pointer or interface. Nil is a failure.
+func (d *decoder) alloc(o *op) unsafe.Pointer {
+	if o.slab != noSlab {
+		return d.take(o.slab, uint32(o.cell))
 	}
-	if !d.Spend(1, int(t.size)) {
+	if !d.Spend(1, int(o.target.size)) {
 		return nil
 	}
-	return reflect.New(t.Type).UnsafePointer()
+	return reflect.New(o.target.Type).UnsafePointer()
 }
 
 // take returns size zeroed bytes, a whole number of cells. Nil is a failure.

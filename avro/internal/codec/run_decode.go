@@ -88,10 +88,10 @@ func (d *decoder) run(ops []op, p unsafe.Pointer, pos, count int, stride uintptr
 				}
 				if o.mode&(pointed|boxed) != 0 {
 					var cell unsafe.Pointer
-					if s := &d.slabs[o.slab]; s.left != 0 {
+					if s := &d.slabs[o.slab]; s.left >= uint32(o.cell) {
 						s.left -= uint32(o.cell)
 						cell = unsafe.Add(s.base, s.left)
-					} else if cell = d.alloc(o.target); cell == nil {
+					} else if cell = d.alloc(o); cell == nil {
 						goto failed
 					}
 					if o.mode&boxed != 0 {
@@ -108,17 +108,24 @@ func (d *decoder) run(ops []op, p unsafe.Pointer, pos, count int, stride uintptr
 			switch o.code {
 			case opString:
 				if n, ok := raw.Small(data, pos); ok && n > 0 && pos+int(n) < d.window.end {
-					*(*string)(q) = stringAt(unsafe.Add(d.window.base, pos+1-d.window.start), int(n))
+					*(*string)(q) = stringAt(d.window.at(pos+1), int(n))
 					pos += 1 + int(n)
 					goto done
 				}
 				*(*string)(q), pos = d.text(pos)
-			case opLong:
-				if v, ok := raw.Small(data, pos); ok {
-					*(*int64)(q), pos = v, pos+1
-					goto done
+			case opLong, opMillis, opMicros:
+				v, end := raw.Varint(data, pos)
+				if end == pos {
+					v, end = d.Long(pos)
 				}
-				*(*int64)(q), pos = d.Long(pos)
+				switch pos = end; o.code {
+				case opLong:
+					*(*int64)(q) = v
+				case opMillis:
+					*(*time.Time)(q) = time.UnixMilli(v).UTC()
+				default:
+					*(*time.Time)(q) = time.UnixMicro(v).UTC()
+				}
 			case opInt:
 				v, ok := raw.Small(data, pos)
 				if ok {
@@ -153,14 +160,6 @@ func (d *decoder) run(ops []op, p unsafe.Pointer, pos, count int, stride uintptr
 					goto done
 				}
 				*(*string)(q), pos = d.symbol(o, pos)
-			case opMillis:
-				var v int64
-				v, pos = d.Long(pos)
-				*(*time.Time)(q) = time.UnixMilli(v).UTC()
-			case opMicros:
-				var v int64
-				v, pos = d.Long(pos)
-				*(*time.Time)(q) = time.UnixMicro(v).UTC()
 			case opConstString:
 				*(*string)(q) = o.text
 			case opConstAny:
@@ -291,8 +290,8 @@ func (d *decoder) rare(o *op, p unsafe.Pointer, pos int) int {
 			return end
 		}
 	case opRenew:
-		fresh := d.alloc(o.typ)
-		if fresh == nil {
+		fresh := reflect.New(o.typ.Type).UnsafePointer()
+		if !d.Spend(1, int(o.typ.size)) {
 			return raw.Failed
 		}
 		if old := *(*unsafe.Pointer)(p); old != nil {
@@ -312,9 +311,10 @@ func (d *decoder) bytes(o *op, p unsafe.Pointer, pos int) int {
 	content, end := d.Content(o.node, pos)
 	private := unsafe.Pointer(&nothing)
 	if len(content) > 0 {
-		if private = d.own(end-len(content), end); private == nil {
+		if end > d.window.end && !d.slide(end-len(content), end) {
 			return raw.Failed
 		}
+		private = d.window.at(end - len(content))
 	}
 	*(*[]byte)(p) = bytesAt(private, len(content))
 	return end

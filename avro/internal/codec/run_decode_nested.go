@@ -76,7 +76,7 @@ func (d *decoder) record(o *operands, p unsafe.Pointer, pos int) int {
 	outer := d.object
 	d.object = make(map[string]any, len(o.node.Fields))
 	var cell any
-	pos = d.one(o.sub.ops, onStack(&cell), pos)
+	pos = d.one(o.sub.ops, onStack(unsafe.Pointer(&cell)), pos)
 	store(o, p, d.object)
 	d.object = outer
 	d.Leave()
@@ -138,7 +138,7 @@ func builtinMap[V any](d *decoder, o *operands, p unsafe.Pointer, pos int) int {
 	var key string
 	var value V
 	for left > 0 {
-		if key, pos = d.entry(o, onStack(&value), pos); pos < 0 {
+		if key, pos = d.entry(o, onStack(unsafe.Pointer(&value)), pos); pos < 0 {
 			break
 		}
 		m[key] = value

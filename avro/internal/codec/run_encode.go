@@ -66,7 +66,7 @@ func (e *encoder) run(table *program, b []byte, p unsafe.Pointer, count int, str
 						goto next
 					}
 					e.found++
-					q = onStack(&entry)
+					q = onStack(unsafe.Pointer(&entry))
 				}
 				switch {
 				case o.mode&boxed != 0:
@@ -242,7 +242,7 @@ func (e *encoder) dynamic(d *dynamic, b []byte, v any) ([]byte, bool) {
 	case t == nil:
 	case typed.layout == inWord:
 		word := p
-		return e.one(&typed.program, b, onStack(&word))
+		return e.one(&typed.program, b, onStack(unsafe.Pointer(&word)))
 	case typed.layout == needsCopy:
 		cell := reflect.New(t)
 		cell.Elem().Set(reflect.ValueOf(v))

@@ -57,23 +57,43 @@ func (e *encoder) array(o *operands, b []byte, s *sliceHeader) (_ []byte, ok boo
 		return append(b, 0), true
 	}
 	b = raw.AppendLong(b, int64(s.len))
-	switch {
-	case s.len >= bulkItems && isNumbers(o) && o.sub.ops[0].mode == 0:
-		if o.sub.ops[0].code == opLong {
-			b = raw.AppendLongs(b, unsafe.Slice((*int64)(s.data), s.len))
-		} else {
-			b = raw.AppendDoubles(b, unsafe.Slice((*float64)(s.data), s.len))
+	done := 0
+	if s.len >= bulkItems && isNumbers(o) {
+		b, done = numbers(&o.sub.ops[0], b, s)
+	}
+	if done < s.len {
+		if !e.enter() {
+			return b, false
 		}
-	case !e.enter():
-		return b, false
-	default:
-		b, ok = e.run(o.sub, b, s.data, s.len, o.elem.size)
+		b, ok = e.run(o.sub, b, unsafe.Add(s.data, uintptr(done)*o.elem.size), s.len-done, o.elem.size)
 		if e.depth--; !ok {
-			e.failure.WithinElem(o.node, e.item)
+			e.failure.WithinElem(o.node, done+e.item)
 			return b, false
 		}
 	}
 	return append(b, 0), true
+}
+
+// numbers appends an array's longs or doubles, up to the first any that holds another type.
+func numbers(o *op, b []byte, s *sliceHeader) (_ []byte, done int) {
+	switch {
+	case o.mode == 0 && o.code == opLong:
+		return raw.AppendLongs(b, unsafe.Slice((*int64)(s.data), s.len)), s.len
+	case o.mode == 0:
+		return raw.AppendDoubles(b, unsafe.Slice((*float64)(s.data), s.len)), s.len
+	}
+	word, isLong := o.word, o.code == opLong
+	for i, item := range unsafe.Slice((*eface)(s.data), s.len) {
+		switch {
+		case item.typ != word:
+			return b, i
+		case isLong:
+			b = raw.AppendLong(b, *(*int64)(item.data))
+		default:
+			b = raw.AppendDouble(b, *(*float64)(item.data))
+		}
+	}
+	return b, s.len
 }
 
 // record writes a map[string]any, and refuses it if a key is no field. That is
@@ -149,7 +169,7 @@ func encodeMap[V any](e *encoder, o *operands, b []byte, m map[string]V) (_ []by
 	for key, value := range m {
 		batch[n] = entry[V]{key, value}
 		if n, left = n+1, left-1; n == len(batch) || left == 0 {
-			if b, ok = e.run(o.entry, b, onStack(&batch), n, unsafe.Sizeof(batch[0])); !ok {
+			if b, ok = e.run(o.entry, b, onStack(unsafe.Pointer(&batch)), n, unsafe.Sizeof(batch[0])); !ok {
 				e.failure.Within(raw.AnyElem)
 				return b, false
 			}
@@ -162,7 +182,7 @@ func encodeMap[V any](e *encoder, o *operands, b []byte, m map[string]V) (_ []by
 var keyTable = &program{single(opString, 0, operands{})}
 
 func (e *encoder) entry(o *operands, b []byte, key string, value unsafe.Pointer) (_ []byte, ok bool) {
-	if b, ok = e.one(keyTable, b, onStack(&key)); ok {
+	if b, ok = e.one(keyTable, b, onStack(unsafe.Pointer(&key))); ok {
 		b, ok = e.one(o.sub, b, value)
 	}
 	if !ok {

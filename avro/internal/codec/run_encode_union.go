@@ -83,7 +83,7 @@ func (e *encoder) wrapped(o *operands, b []byte, p unsafe.Pointer) ([]byte, bool
 	if m := *(*map[string]any)(p); len(m) == 1 {
 		for name, value := range m {
 			if i, ok := o.names[name]; ok {
-				return e.branch(&o.branches[i], b, onStack(&value))
+				return e.branch(&o.branches[i], b, onStack(unsafe.Pointer(&value)))
 			}
 		}
 	}

@@ -53,24 +53,27 @@ func (c *Cursor) Finish(root *schema.Node, pos int) error {
 	return c.Failure.Err(root)
 }
 
-// Long reads a long.
-func (c *Cursor) Long(pos int) (int64, int) {
-	rest := c.Data[pos:]
-	if len(rest) >= 8 {
-		// Find the last byte by its clear top bit, and close up the 7-bit groups.
-		word := binary.LittleEndian.Uint64(rest)
-		if ends := ^word & 0x8080808080808080; ends != 0 {
-			word &= (ends ^ (ends - 1)) & 0x7f7f7f7f7f7f7f7f
-			word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
-			word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
-			word = word&0x000000000fffffff | word&0x0fffffff00000000>>4
-			return unzigzag(word), pos + bits.TrailingZeros64(ends)>>3 + 1
+// Varint reads a long of up to nine bytes, or returns pos if none stands there.
+// It inlines. A field's values tend to have one length, so the loop predicts well.
+func Varint(data []byte, pos int) (v int64, next int) {
+	var u uint64
+	for at, shift := pos, 0; shift < 63 && uint(at) < uint(len(data)); at, shift = at+1, shift+7 {
+		b := uint64(data[at])
+		if u |= b & 0x7f << (shift & 63); b < 0x80 {
+			return int64(u>>1) ^ -int64(u&1), at + 1
 		}
 	}
-	u, n := binary.Uvarint(rest)
-	switch {
+	return 0, pos
+}
+
+// Long reads a long.
+func (c *Cursor) Long(pos int) (int64, int) {
+	if v, next := Varint(c.Data, pos); next != pos {
+		return v, next
+	}
+	switch v, n := binary.Varint(c.Data[pos:]); {
 	case n > 0:
-		return unzigzag(u), pos + n
+		return v, pos + n
 	case n == 0:
 		return 0, c.Cut()
 	}
@@ -89,14 +92,14 @@ func Small(data []byte, pos int) (int64, bool) {
 
 // Int reads an int.
 func (c *Cursor) Int(pos int) (int64, int) {
-	if v, ok := Small(c.Data, pos); ok {
-		return v, pos + 1
+	v, end := Varint(c.Data, pos)
+	if end != pos && end-pos <= binary.MaxVarintLen32 && FitsInt(v) {
+		return v, end
 	}
-	v, end := c.Long(pos)
-	if !FitsInt(v) || end-pos > binary.MaxVarintLen32 {
-		return 0, c.Invalidf("an int is longer than 32 bits")
+	if _, end = c.Long(pos); end < 0 {
+		return 0, end
 	}
-	return v, end
+	return 0, c.Invalidf("an int is longer than 32 bits")
 }
 
 // Integer reads an int or a long, as n says.
@@ -122,17 +125,10 @@ func (c *Cursor) Real(n *schema.Node, pos int) (float64, int) {
 // Longs fills dst, and returns how many it read.
 func (c *Cursor) Longs(dst []int64, pos int) (n, next int) {
 	data := c.Data
-items:
 	for i := range dst {
-		// Neighbours tend to have one length, so here a byte at a time is faster than Long.
-		var u uint64
-		for at, shift := pos, uint(0); shift < 63 && uint(at) < uint(len(data)); at, shift = at+1, shift+7 {
-			if u |= uint64(data[at]&0x7f) << (shift & 63); data[at] < 0x80 {
-				dst[i], pos = unzigzag(u), at+1
-				continue items
-			}
-		}
-		if dst[i], pos = c.Long(pos); pos < 0 {
+		if v, end := Varint(data, pos); end != pos {
+			dst[i], pos = v, end
+		} else if dst[i], pos = c.Long(pos); pos < 0 {
 			return i, pos
 		}
 	}
@@ -266,13 +262,16 @@ func (c *Cursor) Leave() { c.depth-- }
 // Spend notes that count things of size bytes are about to be allocated, and
 // reports whether that is allowed.
 func (c *Cursor) Spend(count, size int) bool {
-	over, total := bits.Mul(uint(count), uint(size))
-	if over != 0 || total > uint(c.Limits.MaxBytes-c.spent) {
-		c.overLimit("a decoded size of more than %d bytes", c.Limits.MaxBytes, "MaxBytes")
-		return false
+	if over, total := bits.Mul(uint(count), uint(size)); over == 0 && total <= uint(c.Limits.MaxBytes-c.spent) {
+		c.spent += int(total)
+		return true
 	}
-	c.spent += int(total)
-	return true
+	return c.tooBig()
+}
+
+func (c *Cursor) tooBig() bool {
+	c.overLimit("a decoded size of more than %d bytes", c.Limits.MaxBytes, "MaxBytes")
+	return false
 }
 
 func (c *Cursor) overLimit(what string, limit int, name string) int {

@@ -34,6 +34,8 @@ func (c *Cursor) SkipFields(fields []schema.Field, pos int) int {
 		case schema.Int, schema.Long:
 			if ok {
 				pos++
+			} else if _, end := Varint(data, pos); end != pos && end-pos < 5 { // too short to overflow an int
+				pos = end
 			} else {
 				_, pos = c.Integer(n, pos)
 			}
