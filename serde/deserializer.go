@@ -43,17 +43,21 @@ type decoder[T any] struct {
 }
 
 // NewDeserializer is for this module's formats. Programs call the function of
-// the same name in avro, jsonschema or protobuf.
-func NewDeserializer[T any](c *registryclient.Client, cfg *format.Config, r format.Reader[T]) (*Deserializer[T], error) {
+// the same name in avro, jsonschema or protobuf. others read further formats.
+func NewDeserializer[T any](c *registryclient.Client, cfg *format.Config, r format.Reader[T], others ...format.Reader[T]) (*Deserializer[T], error) {
 	if c == nil {
 		return nil, errNoClient
 	}
-	return &Deserializer[T]{
+	d := &Deserializer[T]{
 		base:     base{c, cfg},
 		binders:  map[registryclient.Type]func(format.Source) (format.Binding[T], error){r.Type: r.Bind},
 		names:    []string{r.Name},
 		unframed: r.Unframed,
-	}, nil
+	}
+	for _, other := range others {
+		d.binders[other.Type] = other.Bind
+	}
+	return d, nil
 }
 
 // ForKey reports whether d was made with the option [ForKey].
