@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/magicbyte/magicbyte/internal/kafkatool"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
@@ -31,9 +32,9 @@ func usagef(text string, args ...any) error { return usageError{fmt.Errorf(text,
 func exitCode(err error) int {
 	_, misused := errors.AsType[usageError](err)
 	switch {
-	case misused, errors.Is(err, registryclient.ErrUnauthorized):
+	case misused, errors.Is(err, registryclient.ErrUnauthorized), errors.Is(err, kafkatool.ErrRefused):
 		return exitUsage
-	case errors.Is(err, registryclient.ErrUnavailable):
+	case errors.Is(err, registryclient.ErrUnavailable), errors.Is(err, kafkatool.ErrUnavailable):
 		return exitUnavailable
 	}
 	return exitFinding

@@ -32,6 +32,7 @@ func run() int {
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newCheck(), newApply(), newCompat(),
+		newGen(), newEncode(), newDecode(), newProduce(), newConsume(), newRedrive(), newSnapshot(), newServe(),
 	}
 }
 
