@@ -23,18 +23,21 @@ type choice[T ~string] struct {
 
 // addChoice gives cmd a choice whose default is what value holds.
 func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, words ...T) {
-	cmd.Flags().Var(choice[T]{value, words}, name, usage)
+	c := choice[T]{value, words}
+	cmd.Flags().Var(c, name, usage+" ("+c.list()+")")
 }
 
 func (c choice[T]) String() string { return string(*c.value) }
 
-func (c choice[T]) Type() string {
+func (choice[T]) Type() string { return "word" }
+
+func (c choice[T]) list() string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(c.words), "[]"), " ", "|")
 }
 
 func (c choice[T]) Set(text string) error {
 	if *c.value = T(strings.ToLower(text)); !slices.Contains(c.words, *c.value) {
-		return fmt.Errorf("it is one of %s", c.Type())
+		return fmt.Errorf("it is one of %s", c.list())
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ type envelopeFlags struct {
 func (f *envelopeFlags) add(cmd *cobra.Command) {
 	f.keyFormat = kafkatool.AutoKey
 	cmd.Flags().BoolVar(&f.envelope, "envelope", false, `each line is a whole record: {"key": ..., "value": ...}, with headers and timestamp`)
-	addChoice(cmd, &f.keyFormat, "key-format", "what keys are; auto is schema if the key subject exists, and else string",
+	addChoice(cmd, &f.keyFormat, "key-format", "what keys are; auto asks the registry",
 		kafkatool.AutoKey, kafkatool.SchemaKey, kafkatool.StringKey, kafkatool.Base64Key, kafkatool.NoKey)
 }
 

@@ -4,8 +4,11 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -99,6 +102,7 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"BOM and CRLF":     func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
 		"blank lines":      func(s string) string { return "\n" + strings.ReplaceAll(s, "\n", " \n\t\n ") },
+		"CR alone":         func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"no last line end": strings.TrimSpace,
 		"files joined":     func(s string) string { return strings.ReplaceAll(s, "\n", "\n\ufeff") },
 		"UTF-16":           utf16,
@@ -131,13 +135,46 @@ func TestAPipeIsAnsweredLineByLine(t *testing.T) {
 	assert.Equal(t, exitUnavailable, <-decode.status)
 }
 
+// withTopic points the commands at a cluster that has the topic orders.
+func withTopic(t *testing.T) *kfake.Cluster {
+	cluster, err := kfake.NewCluster(kfake.NumBrokers(2), kfake.SeedTopics(4, "orders"))
+	require.NoError(t, err)
+	t.Cleanup(cluster.Close)
+	t.Setenv("KAFKA_BROKERS", cluster.ListenAddrs()[0])
+	return cluster
+}
+
+func TestConsumeGetsEachRecordOnce(t *testing.T) {
+	withSchema(t, `"long"`)
+	withTopic(t)
+	var input strings.Builder
+	var want []string
+	for i := range 10_000 {
+		_, _ = fmt.Fprintf(&input, `{"key":"%d","value":%[1]d}`+"\n", i)
+		want = append(want, strconv.Itoa(i))
+	}
+	slices.Sort(want)
+	convert(t, "produce --topic orders --envelope", input.String())
+	whole := convert(t, "consume --topic orders", "")
+	inParts := convert(t, "consume --topic orders --group g --max 3333", "") + convert(t, "consume --topic orders --group g", "")
+	for _, output := range []string{whole, inParts} {
+		assert.True(t, slices.Equal(want, slices.Sorted(strings.FieldsSeq(output))))
+	}
+}
+
+func TestProduceNamesTheLineThatABrokerWouldRefuse(t *testing.T) {
+	withSchema(t, `"string"`)
+	withTopic(t)
+	input := `"a"` + "\n" + `"` + strings.Repeat("x", 2<<20) + `"`
+	status, stderr := runInProcess(t.Context(), strings.NewReader(input), io.Discard, "produce --topic orders")
+	assert.Equal(t, exitFinding, status)
+	assert.Regexp(t, `produced 1 record to orders\nmagicbyte: line 2: .*MESSAGE_TOO_LARGE`, stderr)
+}
+
 func TestConsumeFollowsWhatProduceIsGiven(t *testing.T) {
 	withSchema(t, workloads.PurchaseLineV2)
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "orders"))
-	require.NoError(t, err)
-	defer cluster.Close()
-	t.Setenv("KAFKA_BROKERS", cluster.ListenAddrs()[0])
-	produce, consume := startSession(t, "produce --topic orders --timeout 3s"), startSession(t, "consume --topic orders --follow")
+	cluster := withTopic(t)
+	produce, consume := startSession(t, "produce --topic orders --timeout 2s"), startSession(t, "consume --topic orders --follow")
 	for range 2 {
 		produce.send(t, purchaseJSON)
 		assert.JSONEq(t, purchaseJSON, consume.line(t))

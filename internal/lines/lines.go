@@ -27,7 +27,8 @@ type Reader struct {
 	Number int
 
 	in   *bufio.Reader
-	long []byte
+	long []byte // for a line that outgrows the buffer
+	rest []byte // what follows a lone carriage return
 }
 
 // NewReader returns a reader of in. It calls idle before each read that may
@@ -66,10 +67,15 @@ func (r *Reader) Next() ([]byte, error) {
 	}
 	for {
 		r.Number++
-		line, err := r.read()
-		if err != nil {
-			return nil, err
+		if len(r.rest) == 0 {
+			text, err := r.read()
+			if err != nil {
+				return nil, err
+			}
+			r.rest = bytes.TrimRight(text, "\r\n")
 		}
+		var line []byte
+		line, r.rest, _ = bytes.Cut(r.rest, []byte("\r"))
 		if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) > 0 {
 			return line, nil
 		}

@@ -18,7 +18,7 @@ func NewOutput(w io.Writer) *bufio.Writer { return bufio.NewWriterSize(w, 64<<10
 // other lines could pass for documents of their own.
 func CheckLine(line []byte) error {
 	if len(line) == 1 && (line[0] == '{' || line[0] == '[') {
-		return errors.New("a JSON document must be on one line; pass the input through jq -c")
+		return errors.New("a JSON document must be on one line; pass the input through jq -c, or an array of records through jq -c '.[]'")
 	}
 	return nil
 }

@@ -100,6 +100,9 @@ func Plain(err error) error {
 	if err = e.Err; e.ID != 0 {
 		err = fmt.Errorf("schema id %d: %w", e.ID, err)
 	}
+	if errors.Is(err, serde.ErrRule) {
+		err = fmt.Errorf("%w; on the command line that is --ignore-rule", err)
+	}
 	if e.Key {
 		err = fmt.Errorf("key: %w", err)
 	}

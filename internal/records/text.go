@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 )
@@ -73,10 +74,10 @@ func parseHex(dst, line []byte) ([]byte, error) {
 		line = bytes.ReplaceAll(line, []byte(" "), nil)
 	}
 	data, err := hex.AppendDecode(dst, line)
-	switch err { //nolint:errorlint // hex does not wrap
-	case nil:
+	switch {
+	case err == nil:
 		return data, nil
-	case hex.ErrLength:
+	case errors.Is(err, hex.ErrLength):
 		return dst, Invalidf("it has an odd number of hex digits; it may have been cut")
 	}
 	return dst, Invalidf("it is not hex: byte %d of the record has a character other than 0-9 and a-f", len(data)-len(dst)+1)
