@@ -59,7 +59,11 @@ func (k *kafka) client(opts ...kgo.Opt) *kgo.Client {
 		kgo.RetryBackoffFn(func(int) time.Duration { return 10 * time.Millisecond }),
 	}, opts...)...)
 	require.NoError(k.t, err)
-	k.t.Cleanup(cl.Close)
+	k.t.Cleanup(func() {
+		if cl.Context().Err() == nil { // a second Close can leak a goroutine
+			cl.Close()
+		}
+	})
 	return cl
 }
 
