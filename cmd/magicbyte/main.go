@@ -20,6 +20,7 @@ func main() { os.Exit(run()) }
 
 // run cancels the command's context on the first signal. A second one kills.
 func run() int {
+	cobra.EnableCommandSorting = false
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
@@ -37,7 +38,6 @@ func commands() []*cobra.Command {
 }
 
 func newRoot() *cobra.Command {
-	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "magicbyte",
 		Short: "Review and register event schemas; read and write their records",
