@@ -21,7 +21,9 @@ const baseWork = 1 << 18
 // A missing field takes its default; an unknown one is refused.
 func ToBinary(dst []byte, n *schema.Node, doc []byte, dialect Dialect) ([]byte, error) {
 	v, err := jsontree.Parse(strings.TrimPrefix(string(doc), "\ufeff"))
-	if err != nil {
+	if syntax, ok := errors.AsType[*jsontree.SyntaxError](err); ok && !slices.Contains(doc, '\n') { // it may be one line of many
+		return dst, format.Faultf(format.ErrInvalid, "", "not valid JSON at column %d: %s", syntax.Column, syntax.Problem)
+	} else if err != nil {
 		return dst, format.Faultf(format.ErrInvalid, "", "%v", err)
 	}
 	p := parser{out: dst, dialect: dialect, work: baseWork + 64*min(len(doc), 1<<24)}
