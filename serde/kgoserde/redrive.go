@@ -71,7 +71,8 @@ func (r *redriver) run(ctx context.Context, opts []kgo.Opt) (err error) {
 	r.client, err = kgo.NewClient(slices.Concat(opts, []kgo.Opt{
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-		kgo.KeepControlRecords(), // a partition may end in a transaction's marker
+		kgo.KeepControlRecords(),     // a partition may end in a transaction's marker
+		kgo.RecordDeliveryTimeout(0), // it counts from a record's timestamp, which is the original's
 	})...)
 	if err != nil {
 		return err

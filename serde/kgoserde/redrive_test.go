@@ -23,7 +23,7 @@ func letter(key string, partition int32) kgoserde.DeadLetter {
 
 func (k *kafka) redrive(cfg kgoserde.RedriveConfig) (int, error) {
 	cfg.Topic = letters
-	return kgoserde.Redrive(k.t.Context(), cfg, kgo.SeedBrokers(k.ListenAddrs()...))
+	return kgoserde.Redrive(k.t.Context(), cfg, kgo.SeedBrokers(k.ListenAddrs()...), kgo.RecordDeliveryTimeout(time.Minute))
 }
 
 func TestDeadLetterHeaders(t *testing.T) {
