@@ -102,6 +102,10 @@ func (sr *sideReview) run(ctx context.Context) error {
 	if p.previous != nil {
 		latest = p.previous.schema
 	}
+	if p.previous != nil && s.isKey {
+		p.note(warnf(ruleKey, "", "keep the key's schema as it is, docs included, or partition by the key's fields",
+			"a new version changes the id in every key's bytes, so a key moves to another partition and is not compacted with its past"))
+	}
 	for _, reader := range s.readers {
 		p.note(evolution.ReaderFindings(reader.name, reader.Schema, latest, s.Schema, s.message)...)
 	}

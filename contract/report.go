@@ -65,6 +65,7 @@ const (
 	ruleIdempotency Rule = "idempotency"
 	ruleEventTime   Rule = "event-time"
 	ruleMoney       Rule = "money"
+	ruleKey         Rule = "key"
 	ruleLevel       Rule = "level"
 	ruleHistory     Rule = "history"
 	ruleRegistry    Rule = "registry"

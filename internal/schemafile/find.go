@@ -35,6 +35,12 @@ func (j *job) find(f *File, missing string) (name, location string, err error) {
 			return "", "", fmt.Errorf("it refers to %q, which %s all define; name one under a contract's references, or move the others", name, strings.Join(found, ", "))
 		}
 	}
+	// Avro takes a bare name first in its user's namespace, and then in none.
+	if bare := name[strings.LastIndex(name, ".")+1:]; j.language == registryclient.Avro && bare != name && j.Fallback[name] == "" {
+		if _, location, err := j.find(f, bare); err == nil {
+			return bare, location, nil
+		}
+	}
 	if location, ok := j.Fallback[name]; ok {
 		return name, location, nil
 	}
@@ -65,16 +71,20 @@ func (j *job) search(dir, name, resolved string) []string {
 	if found := j.existing(path.Join(dir, name)); found != nil || j.language == registryclient.Protobuf {
 		return found
 	}
+	found := j.declaring(dir, resolved)
+	if found == nil && j.language == registryclient.Avro {
+		return j.existing(path.Join(dir, name+".avsc"))
+	}
+	return found
+}
+
+func (j *job) declaring(dir, name string) []string {
 	entries, _ := fs.ReadDir(j.FS, dir) // one that cannot be listed supplies nothing
 	var found []string
 	for _, entry := range entries {
-		location := path.Join(dir, entry.Name())
-		if typeOf(location) == j.language && j.declaredName(location) == resolved {
+		if location := path.Join(dir, entry.Name()); typeOf(location) == j.language && j.declaredName(location) == name {
 			found = append(found, location)
 		}
-	}
-	if found == nil && j.language == registryclient.Avro {
-		return j.existing(path.Join(dir, name+".avsc"))
 	}
 	return found
 }
@@ -87,6 +97,9 @@ func (j *job) existing(location string) []string {
 	return []string{location}
 }
 
+// comments matches those that Avro allows, and the strings that may look like them.
+var comments = regexp.MustCompile(`("(?:[^"\\]|\\.)*")|//.*|/\*(?s:.*?)\*/`)
+
 // declaredName returns an Avro file's full name, or a JSON Schema's $id.
 func (j *job) declaredName(location string) string {
 	name, known := j.declared[location]
@@ -98,7 +111,7 @@ func (j *job) declaredName(location string) string {
 		ID              string `json:"$id"`
 	}
 	text, _ := textfile.Read(j.FS, location) // a neighbour that is no schema declares nothing
-	_ = json.Unmarshal([]byte(text), &head)
+	_ = json.Unmarshal([]byte(comments.ReplaceAllString(text, "$1")), &head)
 	switch {
 	case j.language == registryclient.JSON:
 		name = strings.TrimSuffix(head.ID, "#")

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -102,6 +103,9 @@ func (j *job) load(name string) (*File, error) {
 			return f, nil
 		}
 		missing, ok := errors.AsType[*format.MissingReferenceError](err)
+		if !ok && j.language == registryclient.JSON && avroRecord.MatchString(text) {
+			return nil, fmt.Errorf("%s: it looks like Avro, but .json means JSON Schema; name it .avsc", name)
+		}
 		if !ok {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -110,6 +114,8 @@ func (j *job) load(name string) (*File, error) {
 		}
 	}
 }
+
+var avroRecord = regexp.MustCompile(`"type"\s*:\s*"record"`)
 
 // supply gives f the reference that it misses.
 func (j *job) supply(f *File, missing *format.MissingReferenceError) error {

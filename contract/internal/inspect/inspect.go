@@ -72,6 +72,9 @@ func (in *Inspector) names(path string) []string {
 // Check tests the value that pointer points to.
 func (in *Inspector) Check(pointer any) error {
 	if in.Type == registryclient.Protobuf {
+		if dynamic, ok := pointer.(*proto.Message); ok {
+			pointer = *dynamic
+		}
 		if m, ok := pointer.(proto.Message); ok {
 			return in.checkMessage(m.ProtoReflect())
 		}

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"time"
+
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
@@ -30,7 +32,10 @@ func blankIn(m protoreflect.Message, names []string, isTime bool) bool {
 		return len(m.Get(f).Bytes()) == 0
 	case f.Message() != nil && f.Message().Fields().ByName("value") != nil: // a wrapper
 		return blankIn(m.Get(f).Message(), []string{"value"}, isTime)
-	case f.Message() != nil: // a time
+	case f.Message() != nil && f.Message().FullName() == "google.protobuf.Timestamp":
+		t, parts := m.Get(f).Message(), f.Message().Fields()
+		return blankTime(time.Unix(t.Get(parts.ByName("seconds")).Int(), t.Get(parts.ByName("nanos")).Int()))
+	case f.Message() != nil: // a date
 		for range m.Get(f).Message().Range {
 			return false
 		}

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"encoding"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -12,9 +13,10 @@ import (
 )
 
 var (
-	timeType      = reflect.TypeFor[time.Time]()
-	unionType     = reflect.TypeFor[avro.Union]()
-	marshalerType = reflect.TypeFor[json.Marshaler]()
+	timeType          = reflect.TypeFor[time.Time]()
+	unionType         = reflect.TypeFor[avro.Union]()
+	marshalerType     = reflect.TypeFor[json.Marshaler]()
+	textMarshalerType = reflect.TypeFor[encoding.TextMarshaler]()
 )
 
 // A shape is what is worked out once about a Go type.
@@ -61,6 +63,8 @@ func (in *Inspector) mayHide(t reflect.Type, seen map[reflect.Type]bool) bool {
 	switch kind := t.Kind(); {
 	case kind == reflect.Map, kind == reflect.Interface, in.marshals(t):
 		return true
+	case reflect.PointerTo(t).Implements(textMarshalerType) && kind == reflect.Struct && in.Type == registryclient.JSON:
+		return false
 	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Array:
 		return in.mayHide(t.Elem(), seen)
 	}
