@@ -37,16 +37,19 @@ func (s *Step) do(ctx context.Context, client *registryclient.Client) error {
 		s.Done = err == nil
 		return err
 	}
-	request, _ := v.request() // earlier steps have registered its references
+	request, ok := v.request()
+	if !ok {
+		return fmt.Errorf("%w: it does not yet show the references of %s that were just registered; apply again", registryclient.ErrUnavailable, s.Schema)
+	}
 	id, err := client.Register(ctx, s.Subject, request)
 	if err != nil {
 		return err
 	}
 	s.Done, s.ID = true, id
-	held, err := v.lookUp(ctx, client) // a registration's reply has no version number
-	if err != nil {
-		return err
+	// The reply has no version number, and a node that lags may not know it yet.
+	// That matters only to a later step that refers to this one.
+	if held, err := v.lookUp(ctx, client); err == nil {
+		s.Version, v.number, v.pending = held.Version, held.Version, false
 	}
-	s.Version, v.number, v.pending = held.Version, held.Version, false
 	return nil
 }

@@ -97,6 +97,21 @@ func TestAChangedReferenceIsReviewedInItsUser(t *testing.T) {
 	assert.Equal(t, []registryclient.Reference{{Name: "shop.Money", Subject: "money", Version: 3}}, latest.References)
 }
 
+func TestApplyNeverGuessesTheVersionOfAReference(t *testing.T) {
+	w := newWorld(t)
+	lagging := func(rw http.ResponseWriter, r *http.Request) bool {
+		if r.URL.Path == "/subjects/shop.Money" {
+			http.Error(rw, `{"error_code": 40401}`, http.StatusNotFound)
+		}
+		return r.URL.Path == "/subjects/shop.Money"
+	}
+	w.override.Store(&lagging)
+	report, err := contract.Apply(t.Context(), w.client, contract.Options{}, linked.load(t, "value: {schema: order.avsc}"))
+	require.ErrorIs(t, err, registryclient.ErrUnavailable)
+	assert.True(t, report.Steps[1].Done)
+	assert.False(t, report.Steps[2].Done)
+}
+
 func TestAPinnedReferenceIsNeverRegistered(t *testing.T) {
 	w := newWorld(t)
 	pinned := func(version string) *contract.Contract {

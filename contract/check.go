@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -118,46 +117,48 @@ func demandOf(upgrade Order) evolution.Demand {
 	return evolution.Demand{Backward: upgrade == ConsumersFirst || upgrade == AnyOrder, Forward: upgrade == ProducersFirst || upgrade == AnyOrder}
 }
 
+func (r *reviewer) offer(subject, role string, s *schema) *proposal {
+	return &proposal{
+		reviewer: r, Subject: Subject{Name: subject, Role: role, Schema: s.file.Path},
+		next: &version{subject: subject, schema: s.Schema, file: s.file, pending: true},
+	}
+}
+
 // propose reviews a schema's references, and returns its own review to be filled in.
-func (sr *sideReview) propose(ctx context.Context, subject, role string, s *schema) (*proposal, error) {
-	next := &version{subject: subject, schema: s.Schema, file: s.file, pending: true}
+func (sr *sideReview) propose(ctx context.Context, subject, role string, s *schema) (p *proposal, err error) {
+	p = sr.offer(subject, role, s)
 	for _, imported := range s.file.Imports {
 		if sr.placed[imported.Name] == nil {
-			placed, err := sr.reference(ctx, imported)
-			if err != nil {
+			if sr.placed[imported.Name], err = sr.reference(ctx, imported); err != nil {
 				return nil, fmt.Errorf("reference %q: %w", imported.Name, err)
 			}
-			sr.placed[imported.Name] = placed
 		}
-		next.uses = append(next.uses, sr.placed[imported.Name])
+		p.next.uses = append(p.next.uses, sr.placed[imported.Name])
 	}
-	h, err := sr.history(ctx, subject)
-	return &proposal{reviewer: sr.reviewer, history: h, next: next, Subject: Subject{Name: subject, Role: role, Schema: s.file.Path}}, err
+	p.history, err = sr.history(ctx, subject)
+	return p, err
 }
 
 const roleReference = "reference"
 
 // reference reviews an imported file under its subject's own level, which other contracts may share.
 func (sr *sideReview) reference(ctx context.Context, imported schemafile.Import) (placed *version, err error) {
-	var ref reference
-	if i := slices.IndexFunc(sr.side.references, func(r reference) bool { return r.name == imported.Name }); i >= 0 {
-		ref = sr.side.references[i]
-	}
 	s, err := schemaOf(imported.File)
 	if err != nil {
 		return nil, err
 	}
-	p, err := sr.propose(ctx, cmp.Or(ref.subject, imported.Name), roleReference, s)
+	var p *proposal
+	if ref := sr.side.reference(imported.Name); ref.version != 0 {
+		p = sr.offer(ref.subject, roleReference, s)
+		placed, err = p.pin(ctx, ref.version)
+	} else if p, err = sr.propose(ctx, ref.subject, roleReference, s); err == nil {
+		placed, err = p.place(ctx, evolution.DemandOf(p.history.level))
+	}
 	if err != nil {
 		return nil, err
 	}
-	if ref.version != 0 {
-		placed, err = p.pin(ctx, ref.version)
-	} else {
-		placed, err = p.place(ctx, evolution.DemandOf(p.history.level))
-	}
 	sr.review.Subjects = append(sr.review.Subjects, p.result())
-	return placed, err
+	return placed, nil
 }
 
 // pin tests that a file is the version that the contract says it is.

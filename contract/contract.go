@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -125,6 +126,16 @@ func (s *side) name() string {
 		return "key"
 	}
 	return "value"
+}
+
+// reference returns what the contract says of a reference, with the defaults filled in.
+func (s *side) reference(name string) reference {
+	var ref reference
+	if i := slices.IndexFunc(s.references, func(r reference) bool { return r.name == name }); i >= 0 {
+		ref = s.references[i]
+	}
+	ref.subject = cmp.Or(ref.subject, name)
+	return ref
 }
 
 // locate resolves a path that the contract gives, as written on any system.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/magicbyte/magicbyte/contract/internal/inspect"
+	"github.com/magicbyte/magicbyte/internal/evolution"
 	"github.com/magicbyte/magicbyte/internal/words"
 	"github.com/magicbyte/magicbyte/registryclient"
 	"github.com/magicbyte/magicbyte/serde"
@@ -58,19 +59,48 @@ func optionsOf[T any](ctx context.Context, client *registryclient.Client, c *Con
 	if s.isKey {
 		opts = append(opts, serde.ForKey())
 	}
-	if len(s.file.Imports) == 0 {
-		return opts, nil
-	}
-	sr := sideReview{reviewer: &reviewer{client: client, histories: map[string]*history{}}, contract: c, side: s, review: &Review{}, placed: map[string]*version{}}
-	p, err := sr.propose(ctx, s.subject, s.name(), s.schema)
-	if err != nil {
+	root := &version{file: s.file}
+	if err := s.link(ctx, client, root, map[string]*version{}); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.path, err)
 	}
-	request, ok := p.next.request()
-	if !ok {
-		return nil, fmt.Errorf("%s: the references of %s are %w; run magicbyte apply", c.path, s.path, registryclient.ErrNotRegistered)
+	if request, _ := root.request(); request.References != nil {
+		opts = append(opts, serde.WithReferences(request.References...))
 	}
-	return append(opts, serde.WithReferences(request.References...)), nil
+	return opts, nil
+}
+
+// link finds the registered versions that v's file refers to. It makes only
+// look-ups, which a snapshot of a running program holds.
+func (s *side) link(ctx context.Context, client *registryclient.Client, v *version, linked map[string]*version) error {
+	for _, imported := range v.file.Imports {
+		if linked[imported.Name] == nil {
+			ref := s.reference(imported.Name)
+			used := &version{subject: ref.subject, number: ref.version, file: imported.File}
+			if ref.version == 0 {
+				if err := s.number(ctx, client, used, linked); err != nil {
+					return fmt.Errorf("reference %q: %w", imported.Name, err)
+				}
+			}
+			linked[imported.Name] = used
+		}
+		v.uses = append(v.uses, linked[imported.Name])
+	}
+	return nil
+}
+
+// number sets the number of the registered version that holds v's file.
+func (s *side) number(ctx context.Context, client *registryclient.Client, v *version, linked map[string]*version) (err error) {
+	if v.schema, err = evolution.FromFile(v.file); err != nil {
+		return err
+	}
+	if err := s.link(ctx, client, v, linked); err != nil {
+		return err
+	}
+	held, err := v.lookUp(ctx, client)
+	if err == nil {
+		v.number = held.Version
+	}
+	return err
 }
 
 // CodecOptions returns the options that hold a [kgoserde.Codec] to the

@@ -225,6 +225,23 @@ func TestOptionsCarryTheStrategyAndTheReferences(t *testing.T) {
 	require.NoError(t, c.Preflight(t.Context(), w.client, s))
 }
 
+func TestAProducerStartsFromWhatItOnceSaw(t *testing.T) {
+	w, c := newWorld(t), linked.load(t, "value: {schema: order.avsc}")
+	w.apply(c)
+	build := func(client *registryclient.Client, c *contract.Contract, opts ...serde.Option) (*serde.Serializer[any], error) {
+		return avro.NewSerializer[any](client, avro.MustParse(c.ValueSchema(), avro.MustParse(linked["money.avsc"])), opts...)
+	}
+	var err error
+	w.client, err = registryclient.New(w.client.String())
+	require.NoError(t, err)
+	start(w, c, build)
+	seen, err := w.client.SnapshotSeen(t.Context())
+	require.NoError(t, err)
+	w.client, err = registryclient.New("", registryclient.WithSnapshot(seen))
+	require.NoError(t, err)
+	start(w, c, build)
+}
+
 func TestANullKeyNeedsTheContractsLeave(t *testing.T) {
 	for allowed, want := range map[string]error{"no": kgoserde.ErrNilKey, "yes": nil} {
 		c := shared.load(t, "value: {schema: v1.avsc}", "null_key: "+allowed)

@@ -43,8 +43,8 @@ type Step struct {
 	Level   registryclient.Level `json:"level,omitempty"`
 	Schema  string               `json:"schema,omitempty"` // the file
 	Done    bool                 `json:"done"`
-	Version int                  `json:"version,omitempty"` // once Done
-	ID      int32                `json:"id,omitempty"`      // likewise
+	Version int                  `json:"version,omitempty"` // once Done, if the registry tells
+	ID      int32                `json:"id,omitempty"`      // once Done
 
 	pending *version
 }

@@ -99,6 +99,8 @@ func (p *page) step(s contract.Step) {
 		p.linef(0, "set %s to %s", s.Subject, s.Level)
 	case s.Level != "":
 		p.linef(0, "would set %s to %s", s.Subject, s.Level)
+	case s.Done && s.Version == 0:
+		p.linef(0, "registered %s in %s: id %d", s.Schema, s.Subject, s.ID)
 	case s.Done:
 		p.linef(0, "registered %s in %s: version %d, id %d", s.Schema, s.Subject, s.Version, s.ID)
 	default:

@@ -98,7 +98,7 @@ func (in *Inspector) searchMessage(m protoreflect.Message, keys []string, depth 
 
 func (in *Inspector) searchMap(f protoreflect.FieldDescriptor, entries protoreflect.Map, keys []string, depth int) error {
 	for key, v := range entries.Range {
-		keys := append(keys, key.String()) //nolint:gocritic // a stack, which each entry reuses
+		keys := append(keys, key.String()) // a stack, which each entry reuses
 		err := in.vet(keys)
 		if err == nil && f.MapValue().Message() != nil {
 			err = in.searchMessage(v.Message(), keys, depth+1)

@@ -132,7 +132,7 @@ func (in *Inspector) search(v reflect.Value, keys []string, depth int) error {
 	// An Avro struct's names are its schema's, which is tested at start-up.
 	declared := in.Type == registryclient.Avro && v.Kind() == reflect.Struct
 	for name, child := range in.entries(v) {
-		keys := append(keys, name) //nolint:gocritic // a stack, which each entry reuses
+		keys := append(keys, name) // a stack, which each entry reuses
 		if !declared {
 			if err := in.vet(keys); err != nil {
 				return err
