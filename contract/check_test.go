@@ -173,6 +173,12 @@ func TestCheckOnOtherRegistries(t *testing.T) {
 	}
 }
 
+func TestAFirstVersionThatTheRegistryCallsInvalidFailsTheCheck(t *testing.T) {
+	w := newWorld(t)
+	w.answer("POST /compatibility", http.StatusUnprocessableEntity, `{"error_code": 42201, "message": "Invalid schema"}`)
+	assert.Equal(t, "error registry", brief(w.check(shared.load(t, "value: {schema: v1.avsc}"))))
+}
+
 func TestAnOutageIsNoVerdict(t *testing.T) {
 	for _, route := range []string{"GET", "GET /config", "GET /subjects/t-value/versions/1", "POST /subjects"} {
 		w := newWorld(t)

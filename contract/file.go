@@ -39,7 +39,7 @@ func (c *Contract) read(root yamlfile.Value) {
 				v.Failf("a topic's name is at most 249 letters, digits, dots, dashes and underscores")
 			}
 		},
-		"owner":         func(v yamlfile.Value) { c.owner = v.Text() },
+		"owner":         func(v yamlfile.Value) { c.owner = v.Note() },
 		"compatibility": func(v yamlfile.Value) { c.level = yamlfile.OneOf(v, evolution.Levels...) },
 		"upgrade":       func(v yamlfile.Value) { c.upgrade = yamlfile.OneOf(v, ConsumersFirst, ProducersFirst, AnyOrder) },
 		"key":           func(v yamlfile.Value) { c.key = readSide(v, true) },

@@ -70,7 +70,9 @@ func TestLoadNamesEachMistakeAndItsLine(t *testing.T) {
 		{head + "null_key: maybe", "true or false"},
 		{head + "version: 2", "upgrade it"},
 		{head + "---\n" + head, "line 3: a second document"},
-		{head + "\towner: x", "line 3"},
+		{head + "\towner: x", "line 3 is indented with a tab"},
+		{"owner:\u00a0x\n" + head, "line 1 has a no-break space"},
+		{"```yaml\n" + head + "```", "line 1 is a Markdown fence"},
 		{head + "#" + strings.Repeat("x", 1<<20), "over 1 MiB"},
 	} {
 		_, err := shared.try(tt.text)

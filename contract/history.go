@@ -19,7 +19,7 @@ type history struct {
 	subject  string
 	versions []*version
 	standing
-	releveled bool // a step sets its level
+	lowered bool // a step lowers its level
 }
 
 // A standing is a subject's level, as far as the registry tells.
@@ -181,7 +181,8 @@ func (h *history) find(ctx context.Context, client *registryclient.Client, v *ve
 // invalid reports whether the registry refused a schema as malformed.
 func invalid(err error) bool {
 	reply, replied := errors.AsType[*registryclient.Error](err)
-	return replied && reply.Status == http.StatusUnprocessableEntity
+	const badVersion = 42202 // which is about the route
+	return replied && reply.Status == http.StatusUnprocessableEntity && reply.Code != badVersion
 }
 
 func (h *history) numbered(number int) *version {

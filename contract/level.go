@@ -34,7 +34,7 @@ func (r *reviewer) settleLevel(p *proposal, want registryclient.Level) evolution
 	// A registry may not say whether a level is inherited, so a new subject always gets its own.
 	if h.level != want || h.inherited || fresh {
 		r.levels = append(r.levels, Step{Subject: h.subject, Level: want})
-		h.releveled = h.releveled || h.level != want
+		h.lowered = h.lowered || !wants.Covers(has)
 		h.level, h.inherited = want, false
 	}
 	return wants

@@ -101,7 +101,7 @@ func (p *proposal) rivals(ctx context.Context, demand evolution.Demand) ([]*vers
 // compare judges a new version.
 func (p *proposal) compare(ctx context.Context, demand evolution.Demand) error {
 	rivals, err := p.rivals(ctx, demand)
-	if err != nil || len(rivals) == 0 {
+	if err != nil {
 		return err
 	}
 	var all breakList
@@ -133,7 +133,7 @@ func (p *proposal) compare(ctx context.Context, demand evolution.Demand) error {
 // should not stop half way. Not every registry answers, and ours then stand.
 func (p *proposal) consult(ctx context.Context) {
 	request, ok := p.next.request()
-	if h := p.history; !ok || h.offline || h.releveled || h.latest().pending {
+	if h := p.history; !ok || h.offline || h.latest() != nil && (h.lowered || h.latest().pending) {
 		return
 	}
 	if err := p.client.CheckCompatible(ctx, p.Name, request); errors.Is(err, registryclient.ErrIncompatible) || invalid(err) {

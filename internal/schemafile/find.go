@@ -2,6 +2,7 @@ package schemafile
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -51,9 +52,10 @@ func (j *job) find(f *File, missing string) (name, location string, err error) {
 			}
 		}
 	}
-	return "", "", fmt.Errorf("it refers to %q, which no file in %q supplies; correct the name, or say where it is with --include or a contract's references",
-		name, strings.Join(dirs, ", "))
+	return "", "", fmt.Errorf("%q is %w %q; correct the name, or say where it is with --include or a contract's references", name, errNowhere, strings.Join(dirs, ", "))
 }
+
+var errNowhere = errors.New("in no file of the directory")
 
 func (j *job) directories(f *File) []string {
 	dirs := []string{path.Dir(f.Path)}

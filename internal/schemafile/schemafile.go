@@ -120,6 +120,10 @@ var avroRecord = regexp.MustCompile(`"type"\s*:\s*"record"`)
 // supply gives f the reference that it misses.
 func (j *job) supply(f *File, missing *format.MissingReferenceError) error {
 	name, location, err := j.find(f, missing.Name)
+	if errors.Is(err, errNowhere) && j.language == registryclient.Avro { // it may be a slip for "string", so say where it stands
+		where, _, _ := strings.Cut(missing.Error(), "; ")
+		err = fmt.Errorf("%s: %w", where, err)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)
 	}

@@ -67,12 +67,12 @@ func TestLoadRefuses(t *testing.T) {
 		want  string
 	}{
 		{"o.txt", files{"o.txt": order}, "ends in .avsc"},
-		{"o.avsc", files{"o.avsc": order}, `o.avsc: it refers to "shop.Money"`},
+		{"o.avsc", files{"o.avsc": order}, `o.avsc: shop.Order.total: unknown type "shop.Money"`},
 		{"o.avsc", files{"o.avsc": order, "m1.avsc": money, "m2.avsc": money}, "m1.avsc, m2.avsc all define"},
 		{"o.avsc", files{"o.avsc": order, "m.avsc": `{"type": "record", "name": "shop.Money"}`}, "m.avsc: "},
 		{"o.avsc", files{"o.avsc": order, "shop.Money.avsc": code}, `"shop.Money"`},
 		{"a.json", files{"a.json": `{"items": {"$ref": "b.json"}}`, "b.json": `{"items": {"$ref": "a.json"}}`}, "cycle"},
-		{"a.json", files{"a.json": `{"$ref": "token"}`, "token": `{}`}, `it refers to "token"`},
+		{"a.json", files{"a.json": `{"$ref": "token"}`, "token": `{}`}, `"token" is in no file`},
 		{"a.json", files{"a.json": order}, "name it .avsc"},
 	} {
 		_, err := tt.files.load(tt.root)

@@ -51,7 +51,7 @@ func Read(name, text string, read func(Value)) error {
 			read(Value{f, root, "the file"})
 			return errors.Join(f.mistakes...)
 		case err != nil:
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w%s", name, err, likelyCause(text))
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
 		case root != nil:
 			return fmt.Errorf("%s: line %d: a second document begins; give it a file of its own", name, doc.Line)
@@ -59,6 +59,25 @@ func Read(name, text string, read func(Value)) error {
 			root = doc.Content[0]
 		}
 	}
+}
+
+// likelyCause names what is hard to see in a file that is not YAML, as the parser does not.
+func likelyCause(text string) string {
+	for i, line := range strings.Split(text, "\n") {
+		var cause string
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			cause = "is indented with a tab; use spaces"
+		case strings.Contains(line, ":\u00a0") || strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0"):
+			cause = "has a no-break space; use a plain one"
+		case strings.HasPrefix(line, "```"):
+			cause = "is a Markdown fence; remove it"
+		default:
+			continue
+		}
+		return fmt.Sprintf(" (line %d %s)", i+1, cause)
+	}
+	return ""
 }
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
@@ -98,6 +117,14 @@ func (v Value) Text() string {
 		return ""
 	}
 	return text
+}
+
+// Note is [Value.Text] for a value that may be left empty.
+func (v Value) Note() string {
+	if isNull(v.node) || v.node.Kind == yaml.ScalarNode && v.node.Value == "" {
+		return ""
+	}
+	return v.Text()
 }
 
 // Number returns a whole number from 1 up.
