@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/magicbyte/magicbyte/avro/internal/avrojson"
 	"github.com/magicbyte/magicbyte/avro/internal/schema"
 	"github.com/magicbyte/magicbyte/internal/format"
 )
@@ -62,6 +63,7 @@ func describeField(f *schema.Field) format.Field {
 	out := format.Field{Name: f.Name, Aliases: f.Aliases, Type: f.Type.String(), Optional: f.Type.NullBranch() >= 0}
 	if f.Default != nil {
 		out.Default = string(f.Default.Append(nil))
+		_, out.BadDefault = avrojson.Default(f)
 	}
 	n := f.Type
 	for n.Elem != nil || n.Nullable() != nil {

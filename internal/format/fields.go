@@ -48,6 +48,8 @@ type Field struct {
 	Repeated bool   // is a list or a map
 	Default  string // as JSON; empty if none
 	Symbols  []string
+	// BadDefault is why Default is no value of the field's type, if so. Avro only.
+	BadDefault error
 }
 
 // Label is the field's path, after its owner if it has one.
