@@ -30,6 +30,7 @@ func TestCheckAgainstHistory(t *testing.T) {
 		want    string
 	}{
 		{"a safe change", []string{workloads.PurchaseLineV1}, workloads.PurchaseLineV2, registryclient.FullTransitive, "}", ""},
+		{"a first version's bad default", nil, record(`{"name": "a", "type": "long", "default": null}`), registryclient.Full, "}", "error default a"},
 		{"only the latest counts", []string{record(), record(lenient)}, record(bare), registryclient.Backward, "}", "warning default a"},
 		{"every version counts", []string{record(), record(lenient)}, record(bare), registryclient.BackwardTransitive, "}", "error backward R.a; warning default a"},
 		{"a forward break", []string{record(bare)}, record(), registryclient.Forward, "}", "error forward R.a"},

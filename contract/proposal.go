@@ -106,6 +106,9 @@ func (p *proposal) compare(ctx context.Context, demand evolution.Demand) error {
 	}
 	var all breakList
 	var risks []Finding
+	if len(rivals) == 0 {
+		risks = evolution.Flaws(p.next.schema.Fields...)
+	}
 	for _, rival := range rivals {
 		c := evolution.Compare(rival.schema, p.next.schema, demand)
 		if all.add(rival, demand, c.Backward, c.Forward); p.change == nil {

@@ -92,7 +92,7 @@ func TestRisks(t *testing.T) {
 		{"a scale", avro, logical(decimal + `"precision": 9, "scale": 2`), logical(decimal + `"precision": 9, "scale": 4`), "error unit v", evolution.NoOrder},
 		{"a wider precision", avro, logical(decimal + `"precision": 9`), logical(decimal + `"precision": 12`), "warning hazard R.v", evolution.AnyOrder},
 		{"a default", avro, field("c", `"string"`, `"USD"`), field("c", `"string"`, `"EUR"`), "warning default c", evolution.AnyOrder},
-		{"an invalid default", avro, long("a"), long("a") + "," + field("b", `"long"`, `"x"`), "error hazard R.b", evolution.NoOrder},
+		{"an invalid default", avro, long("a"), long("a") + "," + field("b", `"long"`, `"x"`), "error default b", evolution.NoOrder},
 		{"a new symbol", avro, enum(`"a"`), enum(`"a", "b"`), "warning new-symbol e", evolution.ConsumersFirst},
 		{"a lost symbol", avro, enum(`"a", "b"`), enum(`"a"`), "warning removed e", evolution.AnyOrder},
 		{"JSON cents to a number", json, `"cents": {"type": "integer"}`, `"cents": {"type": "number"}`, "error float cents", evolution.ConsumersFirst},

@@ -19,6 +19,9 @@ func risks(old, next *Schema, diff []format.Change, renames []rename, demand Dem
 		found, gone[r.Old.Label()] = append(found, r.findings(next.Type, demand)...), true
 	}
 	for _, d := range diff {
+		if d.New != nil && (d.Old == nil || d.Old.BadDefault == nil) {
+			found = append(found, Flaws(*d.New)...)
+		}
 		switch {
 		case d.Old != nil && d.New != nil:
 			found = append(found, altered(d.Old, d.New)...)
@@ -31,6 +34,18 @@ func risks(old, next *Schema, diff []format.Change, renames []rename, demand Dem
 		}
 	}
 	return append(found, hazards(old, next, found)...)
+}
+
+// Flaws finds what is wrong with fields in themselves.
+func Flaws(fields ...format.Field) []Finding {
+	var found []Finding
+	for i, f := range fields {
+		if f.BadDefault != nil {
+			found = append(found, warnf(RuleDefault, &fields[i], "give it a default of its own type",
+				"the default is invalid, so a record that lacks the field cannot be read: %v", f.BadDefault).gravely(true).needing(NoOrder))
+		}
+	}
+	return found
 }
 
 func altered(old, next *format.Field) []Finding {
