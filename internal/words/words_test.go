@@ -38,7 +38,7 @@ func TestFindTakesALongName(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	known := []string{"compatibility", "owner", "topic", "event_time"}
-	for name, want := range map[string]string{"compatibiliy": "compatibility", "onwer": "owner", "topics": "topic", "EventTime": "event_time", "colour": "", "": ""} {
+	for name, want := range map[string]string{"compatibilitx": "compatibility", "onwer": "owner", "topics": "topic", "EventTime": "event_time", "colour": "", "": ""} {
 		assert.Equal(t, want, words.Nearest(name, known), name)
 	}
 }
