@@ -63,13 +63,14 @@ func main() {
 // allRows yields each row. They are set up a few at a time, so that the garbage
 // collector does not charge one row for another's data.
 func allRows(yield func(row) bool) {
-	for _, setUp := range slices.Concat(avroRows, interfaceRows, costRows, formatRows, streamRows) {
+	for _, setUp := range slices.Concat(avroRows, interfaceRows, costRows, formatRows) {
 		for _, r := range setUp() {
 			if !yield(r) {
 				return
 			}
 		}
 	}
+	_ = loopRows(yield) && commandRows(yield)
 }
 
 // sortByGroup keeps the groups in the order that they first appear.

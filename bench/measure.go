@@ -15,6 +15,8 @@ type row struct {
 	goal float64
 	// heldOut rows were not profiled or tuned for; they check the others.
 	heldOut bool
+	// records is how many one run handles, if more than one.
+	records int
 }
 
 // A contender does a row's work n times.
@@ -54,7 +56,7 @@ func measure(r row, rounds int, slice time.Duration) result {
 	for round := range rounds {
 		for turn := range all {
 			i := (turn + round) % len(all)
-			samples[i] = append(samples[i], float64(timed(all[i], counts[i]))/float64(counts[i]))
+			samples[i] = append(samples[i], float64(timed(all[i], counts[i]))/float64(counts[i]*max(r.records, 1)))
 		}
 	}
 	res := result{row: r}

@@ -26,6 +26,7 @@ var avroRows = []func() []row{
 	func() []row { return shapeRows(tinyKey) },
 	func() []row { return shapeRows(purchaseLine) },
 	func() []row { return shapeRows(flat) },
+	func() []row { return shapeRows(nested) },
 	func() []row { return shapeRows(numeric()) },
 	func() []row { return shapeRows(debezium()) },
 	func() []row { return shapeRows(orderOf("order of 50 items", 50, false)) },
