@@ -34,6 +34,7 @@ func TestSoak(t *testing.T) {
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("MAGICBYTE_SOAK"), "0s"))
 	require.NoError(t, err)
 	s := &soak{world: newWorld(t, soakPartitions)}
+	s.admin = s.registryClient()
 	s.producer = kgoserde.NewProducer(s.writer, s.codec(serde.UseLatest()))
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
@@ -75,6 +76,7 @@ func measureFootprint() footprint {
 type soak struct {
 	*world
 	producer *kgoserde.Producer[string, event]
+	admin    *registryclient.Client
 	rounds   int
 	sent     int64
 	handled  atomic.Int64
@@ -109,7 +111,7 @@ func (s *soak) round() {
 	}
 	produce()
 	text := strings.Replace(eventSchema(1), "{", fmt.Sprintf(`{"doc":"round %d",`, s.rounds), 1)
-	id := must(s.registryClient().Register(ctx, topic+"-value", registryclient.Schema{Text: text}))
+	id := must(s.admin.Register(ctx, topic+"-value", registryclient.Schema{Text: text}))
 
 	if s.rounds%3 == 0 {
 		s.registry.SetLatency(400 * time.Millisecond)
