@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/magicbyte/magicbyte/internal/evolution"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/internal/schemafile"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
@@ -35,7 +36,7 @@ func Check(ctx context.Context, client *registryclient.Client, opts Options, con
 		report.Contracts = append(report.Contracts, *review)
 	}
 	if report.OK = len(report.Findings(Error)) == 0; report.OK {
-		report.Steps = append(append(report.Steps, r.levels...), r.registrations...)
+		report.Steps = append(append(report.Steps, r.settings...), r.registrations...)
 	}
 	return report, nil
 }
@@ -43,9 +44,9 @@ func Check(ctx context.Context, client *registryclient.Client, opts Options, con
 // A reviewer plans the steps for some contracts.
 type reviewer struct {
 	Options
-	client                *registryclient.Client
-	histories             map[string]*history
-	levels, registrations []Step
+	client                  *registryclient.Client
+	histories               map[string]*history
+	settings, registrations []Step
 }
 
 func (r *reviewer) review(ctx context.Context, c *Contract) (*Review, error) {
@@ -113,8 +114,8 @@ func (sr *sideReview) run(ctx context.Context) error {
 	return nil
 }
 
-func demandOf(upgrade Order) evolution.Demand {
-	return evolution.Demand{Backward: upgrade == ConsumersFirst || upgrade == AnyOrder, Forward: upgrade == ProducersFirst || upgrade == AnyOrder}
+func demandOf(upgrade Order) levels.Demand {
+	return levels.Demand{Backward: upgrade == ConsumersFirst || upgrade == AnyOrder, Forward: upgrade == ProducersFirst || upgrade == AnyOrder}
 }
 
 func (r *reviewer) offer(subject, role string, s *schema) *proposal {
@@ -152,7 +153,7 @@ func (sr *sideReview) reference(ctx context.Context, imported schemafile.Import)
 		p = sr.offer(ref.subject, roleReference, s)
 		placed, err = p.pin(ctx, ref.version)
 	} else if p, err = sr.propose(ctx, ref.subject, roleReference, s); err == nil {
-		placed, err = p.place(ctx, evolution.DemandOf(p.history.level))
+		placed, err = p.place(ctx, levels.DemandOf(p.history.level))
 	}
 	if err != nil {
 		return nil, err

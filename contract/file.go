@@ -6,6 +6,7 @@ import (
 
 	"github.com/magicbyte/magicbyte/contract/internal/yamlfile"
 	"github.com/magicbyte/magicbyte/internal/evolution"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/internal/words"
 	"github.com/magicbyte/magicbyte/registryclient"
 	"github.com/magicbyte/magicbyte/serde"
@@ -40,7 +41,7 @@ func (c *Contract) read(root yamlfile.Value) {
 			}
 		},
 		"owner":         func(v yamlfile.Value) { c.owner = v.Note() },
-		"compatibility": func(v yamlfile.Value) { c.level = yamlfile.OneOf(v, evolution.Levels...) },
+		"compatibility": func(v yamlfile.Value) { c.level = yamlfile.OneOf(v, levels.All[registryclient.Level]()...) },
 		"upgrade":       func(v yamlfile.Value) { c.upgrade = yamlfile.OneOf(v, ConsumersFirst, ProducersFirst, AnyOrder) },
 		"key":           func(v yamlfile.Value) { c.key = readSide(v, true) },
 		"value":         func(v yamlfile.Value) { c.value = readSide(v, false) },

@@ -10,6 +10,7 @@ import (
 
 	"github.com/magicbyte/magicbyte/internal/evolution"
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/internal/schemafile"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
@@ -65,7 +66,7 @@ func readStanding(ctx context.Context, client *registryclient.Client, subject st
 	if err != nil && !offline && !withheld(err) {
 		return standing{}, err
 	}
-	level, _ = evolution.ParseLevel(string(cmp.Or(own, level)))
+	level, _ = levels.Parse(cmp.Or(own, level))
 	return standing{level: level, inherited: err == nil && own == "", offline: offline}, nil
 }
 
@@ -81,15 +82,6 @@ func (h *history) latest() *version {
 		return nil
 	}
 	return h.versions[len(h.versions)-1]
-}
-
-// rivals returns the versions that a demand holds a new one against, newest first.
-func (h *history) rivals(demand evolution.Demand) []*version {
-	rivals := slices.Clone(h.versions)
-	if slices.Reverse(rivals); !demand.Transitive {
-		return rivals[:min(len(rivals), 1)]
-	}
-	return rivals
 }
 
 // errUnparsed marks a registered schema that cannot be compared.

@@ -3,16 +3,16 @@ package contract
 import (
 	"fmt"
 
-	"github.com/magicbyte/magicbyte/internal/evolution"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
 const lowerIt = "raise the contract's level or, to lower the subject's, pass --allow-weaker"
 
 // settleLevel plans the subject's level, and returns what the schema must then meet.
-func (r *reviewer) settleLevel(p *proposal, want registryclient.Level) evolution.Demand {
+func (r *reviewer) settleLevel(p *proposal, want registryclient.Level) levels.Demand {
 	h := p.history
-	has, wants := evolution.DemandOf(h.level), evolution.DemandOf(want)
+	has, wants := levels.DemandOf(h.level), levels.DemandOf(want)
 	fresh := len(h.versions) == 0
 	// BACKWARD on a subject that does not exist yet is the registry's default, and nobody's choice.
 	lowers := !wants.Covers(has) && (!fresh || !h.inherited && !h.offline || h.level != registryclient.Backward)
@@ -33,7 +33,7 @@ func (r *reviewer) settleLevel(p *proposal, want registryclient.Level) evolution
 	}
 	// A registry may not say whether a level is inherited, so a new subject always gets its own.
 	if h.level != want || h.inherited || fresh {
-		r.levels = append(r.levels, Step{Subject: h.subject, Level: want})
+		r.settings = append(r.settings, Step{Subject: h.subject, Level: want})
 		h.lowered = h.lowered || !wants.Covers(has)
 		h.level, h.inherited = want, false
 	}
@@ -51,7 +51,7 @@ func (s standing) drift(want registryclient.Level, mend string) []Finding {
 	case s.level == "":
 	case s.level == registryclient.None && want != registryclient.None:
 		return []Finding{warnf(ruleLevel, "", mend, "the subject's level is %s, so the registry accepts any change", level)}
-	case !evolution.DemandOf(s.level).Covers(evolution.DemandOf(want)):
+	case !levels.DemandOf(s.level).Covers(levels.DemandOf(want)):
 		return []Finding{warnf(ruleLevel, "", mend, "the subject's level is %s, which is weaker than the contract's", level)}
 	case s.inherited:
 		return []Finding{warnf(ruleLevel, "", mend, "the subject's level is only %s, and would change with it", level)}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/magicbyte/magicbyte/internal/evolution"
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
@@ -34,7 +35,7 @@ func (p *proposal) note(found ...Finding) { p.Findings = append(p.Findings, foun
 
 // place judges the file against the subject's history, and returns the version
 // that holds it. If none does, it plans one.
-func (p *proposal) place(ctx context.Context, demand evolution.Demand) (*version, error) {
+func (p *proposal) place(ctx context.Context, demand levels.Demand) (*version, error) {
 	h := p.history
 	held, err := h.find(ctx, p.client, p.next)
 	if err != nil {
@@ -61,7 +62,7 @@ func (p *proposal) place(ctx context.Context, demand evolution.Demand) (*version
 
 // review judges a schema that the subject already holds. A level that was weaker
 // then may have let in a version that breaks today's promise.
-func (p *proposal) review(ctx context.Context, held *version, demand evolution.Demand) error {
+func (p *proposal) review(ctx context.Context, held *version, demand levels.Demand) error {
 	if !held.pending {
 		p.Version = held.number
 	}
@@ -83,9 +84,9 @@ func (p *proposal) review(ctx context.Context, held *version, demand evolution.D
 }
 
 // rivals fetches the versions that demand holds a schema against, newest first.
-func (p *proposal) rivals(ctx context.Context, demand evolution.Demand) ([]*version, error) {
+func (p *proposal) rivals(ctx context.Context, demand levels.Demand) ([]*version, error) {
 	var rivals []*version
-	for _, v := range p.history.rivals(demand) {
+	for _, v := range slices.Backward(levels.Rivals(demand, p.history.versions)) {
 		switch err := v.fetch(ctx, p.client); {
 		case errors.Is(err, errUnparsed):
 			p.note(errorf(ruleHistory, "", "mend or delete that version", "version %d: %v", v.number, err))
@@ -99,7 +100,7 @@ func (p *proposal) rivals(ctx context.Context, demand evolution.Demand) ([]*vers
 }
 
 // compare judges a new version.
-func (p *proposal) compare(ctx context.Context, demand evolution.Demand) error {
+func (p *proposal) compare(ctx context.Context, demand levels.Demand) error {
 	rivals, err := p.rivals(ctx, demand)
 	if err != nil {
 		return err
@@ -156,7 +157,7 @@ type directed struct {
 }
 
 // add takes the versions newest first.
-func (l *breakList) add(old *version, demand evolution.Demand, backward, forward []format.Break) {
+func (l *breakList) add(old *version, demand levels.Demand, backward, forward []format.Break) {
 	if l.versions == nil {
 		l.versions = map[directed][]string{}
 	}

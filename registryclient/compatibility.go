@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/magicbyte/magicbyte/internal/levels"
 )
 
 // CheckCompatible asks the registry whether subject's level would let s in, and
@@ -58,10 +60,7 @@ func (c *Client) rivals(ctx context.Context, subject string) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasSuffix(string(level.level), "_TRANSITIVE") {
-		return versions.numbers, nil
-	}
-	return versions.numbers[max(len(versions.numbers)-1, 0):], nil
+	return levels.Rivals(levels.DemandOf(level.level), versions.numbers), nil
 }
 
 func (c *Client) verdict(ctx context.Context, r request) error {

@@ -16,6 +16,8 @@ import (
 	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/magicbyte/magicbyte/internal/levels"
 )
 
 const (
@@ -169,10 +171,9 @@ func (s *Snapshot) loadSchema(held heldSchema) error {
 
 // knownLevel returns a level in the registry's spelling. It may be empty.
 func knownLevel(typed Level) (Level, error) {
-	level := Level(strings.ToUpper(strings.TrimSpace(string(typed))))
-	known := []Level{Backward, BackwardTransitive, Forward, ForwardTransitive, Full, FullTransitive, None}
-	if level != "" && !slices.Contains(known, level) {
-		return "", fmt.Errorf("has the level %q, which is not one of %v", typed, known)
+	level, ok := levels.Parse(typed)
+	if !ok && strings.TrimSpace(string(typed)) != "" {
+		return "", fmt.Errorf("has the level %q, which is not one of %v", typed, levels.All[Level]())
 	}
 	return level, nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/magicbyte/magicbyte/internal/evolution"
+	"github.com/magicbyte/magicbyte/internal/levels"
 )
 
 func newCompat() *cobra.Command {
@@ -23,7 +24,7 @@ values, such as a rename behind a default or another time unit.`,
   magicbyte compat --level BACKWARD --include proto old/order.proto proto/shop/order.proto`,
 		Args: cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			level, ok := evolution.ParseLevel(levelName)
+			level, ok := levels.Parse(levelName)
 			if !ok {
 				return usagef("--level cannot be %q; use BACKWARD, FORWARD, FULL or NONE", levelName)
 			}
@@ -37,7 +38,7 @@ values, such as a rename behind a default or another time unit.`,
 					return usageError{err}
 				}
 			}
-			verdict := evolution.Judge(schemas[0], schemas[1], evolution.DemandOf(level))
+			verdict := evolution.Judge(schemas[0], schemas[1], levels.DemandOf(level))
 			var err error
 			if !verdict.OK {
 				err = errReported

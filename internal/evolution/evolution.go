@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/internal/schemafile"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
@@ -71,7 +72,7 @@ type Comparison struct {
 
 // Compare compares two schemas. demand is what must hold between them, which
 // decides how grave some risks are.
-func Compare(old, next *Schema, demand Demand) *Comparison {
+func Compare(old, next *Schema, demand levels.Demand) *Comparison {
 	c := &Comparison{Backward: Breaks(old, next), Forward: Breaks(next, old)}
 	if old.Type != next.Type {
 		return c
@@ -159,7 +160,7 @@ type Verdict struct {
 }
 
 // Judge compares two schemas. A break in a direction that demand lacks is a warning.
-func Judge(old, next *Schema, demand Demand) Verdict {
+func Judge(old, next *Schema, demand levels.Demand) Verdict {
 	c := Compare(old, next, demand)
 	v := Verdict{Backward: len(c.Backward) == 0, Forward: len(c.Forward) == 0, Upgrade: c.Order(c.Risks), Changes: c.Changes, Findings: c.Risks}
 	for _, b := range c.Backward {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/magicbyte/magicbyte/internal/evolution"
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
@@ -104,7 +105,7 @@ func TestRisks(t *testing.T) {
 		{"a Protobuf number", proto, `int64 a = 1;`, `int64 a = 2;`, "error hazard R.a", evolution.NoOrder},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			c := evolution.Compare(tt.parse(t, tt.old), tt.parse(t, tt.next), evolution.Demand{Backward: true})
+			c := evolution.Compare(tt.parse(t, tt.old), tt.parse(t, tt.next), levels.Demand{Backward: true})
 			assert.Equal(t, tt.want, brief(c.Risks))
 			assert.Equal(t, tt.order, c.Order(c.Risks))
 		})
@@ -113,14 +114,14 @@ func TestRisks(t *testing.T) {
 
 func TestAnAliasDoesNotServeOldReaders(t *testing.T) {
 	old, next := avro.parse(t, long("a")), avro.parse(t, `{"name": "b", "type": "long", "default": 0, "aliases": ["a"]}`)
-	v := evolution.Judge(old, next, evolution.DemandOf(registryclient.Full))
+	v := evolution.Judge(old, next, levels.DemandOf(registryclient.Full))
 	assert.True(t, v.Backward && v.Forward, "a registry accepts it")
 	assert.Equal(t, "error rename b", brief(v.Findings))
 	assert.False(t, v.OK)
 }
 
 func TestChangesLeaveOutTheInsideOfANewRecord(t *testing.T) {
-	c := evolution.Compare(avro.parse(t, ""), avro.parse(t, nested("m", long("a"))), evolution.Demand{})
+	c := evolution.Compare(avro.parse(t, ""), avro.parse(t, nested("m", long("a"))), levels.Demand{})
 	require.Len(t, c.Changes, 1)
 	assert.Equal(t, "m", c.Changes[0].Field)
 }
@@ -152,5 +153,5 @@ func TestARewriteOfThousandsOfFieldsIsStillRefused(t *testing.T) {
 	for i := range 3000 {
 		old, next = append(old, long(fmt.Sprint("old_", i))), append(next, long(fmt.Sprint("new_", i)))
 	}
-	assert.False(t, evolution.Judge(avro.parse(t, strings.Join(old, ",")), avro.parse(t, strings.Join(next, ",")), evolution.Demand{}).OK)
+	assert.False(t, evolution.Judge(avro.parse(t, strings.Join(old, ",")), avro.parse(t, strings.Join(next, ",")), levels.Demand{}).OK)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/internal/words"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
@@ -133,7 +134,7 @@ func abbreviates(short, long string) bool {
 	return true
 }
 
-func (r rename) findings(t registryclient.Type, demand Demand) []Finding {
+func (r rename) findings(t registryclient.Type, demand levels.Demand) []Finding {
 	old := r.Old.Path
 	if r.evidence != linked {
 		mend := fmt.Sprintf("keep %s, or write both fields", old)

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/internal/words"
 )
 
 const newField = "keep the field as it is, and put the new form in a new field"
 
 // risks finds the changes that keep records readable but may alter what they mean.
-func risks(old, next *Schema, diff []format.Change, renames []rename, demand Demand) []Finding {
+func risks(old, next *Schema, diff []format.Change, renames []rename, demand levels.Demand) []Finding {
 	var found []Finding
 	gone := map[string]bool{}
 	for _, r := range renames {

@@ -7,29 +7,12 @@ import (
 	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/format"
-	"github.com/magicbyte/magicbyte/registryclient"
+	"github.com/magicbyte/magicbyte/internal/levels"
 )
-
-// A demand is what a compatibility level asks of a new schema.
-type demand struct{ backward, forward, transitive bool }
-
-var demands = map[registryclient.Level]demand{
-	registryclient.None:               {},
-	registryclient.Backward:           {backward: true},
-	registryclient.BackwardTransitive: {backward: true, transitive: true},
-	registryclient.Forward:            {forward: true},
-	registryclient.ForwardTransitive:  {forward: true, transitive: true},
-	registryclient.Full:               {backward: true, forward: true},
-	registryclient.FullTransitive:     {backward: true, forward: true, transitive: true},
-}
 
 // rivals returns the versions that the subject's level holds a new schema against.
 func (s *store) rivals(sub subject) []*version {
-	live := visible(s.subjects[sub], false)
-	if demands[s.level(sub)].transitive {
-		return live
-	}
-	return live[max(len(live)-1, 0):]
+	return levels.Rivals(levels.DemandOf(s.level(sub)), visible(s.subjects[sub], false))
 }
 
 // incompatibilities returns why next cannot follow the newest of rivals that it breaks with.
@@ -37,10 +20,10 @@ func (s *store) incompatibilities(sub subject, next *schema, rivals []*version) 
 	level := s.level(sub)
 	for _, old := range slices.Backward(rivals) {
 		var reasons []string
-		if demands[level].backward {
+		if levels.DemandOf(level).Backward {
 			reasons = explain(breaks(next, old.schema), fmt.Sprintf("the new schema cannot read version %d", old.number))
 		}
-		if demands[level].forward {
+		if levels.DemandOf(level).Forward {
 			reasons = append(reasons, explain(breaks(old.schema, next), fmt.Sprintf("version %d cannot read the new schema", old.number))...)
 		}
 		if len(reasons) > 0 {

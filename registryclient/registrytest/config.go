@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/magicbyte/magicbyte/internal/levels"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
@@ -53,7 +54,7 @@ func (s *store) putConfig(r *request) (any, error) {
 		return nil, err
 	}
 	change.Level = registryclient.Level(strings.ToUpper(string(change.Level)))
-	if _, ok := demands[change.Level]; !ok && (change.Level != "" || change.Normalize == nil) {
+	if !slices.Contains(levels.All[registryclient.Level](), change.Level) && (change.Level != "" || change.Normalize == nil) {
 		return nil, refuse(42203, "Invalid compatibility level %q: give NONE, or BACKWARD, FORWARD or FULL with or without _TRANSITIVE", change.Level)
 	}
 	sub := r.subject()
