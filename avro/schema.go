@@ -3,6 +3,7 @@ package avro
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -24,8 +25,9 @@ type Duration = logical.Duration
 type Schema struct {
 	root     *schema.Node
 	text     string
-	names    schema.Names // its own and its dependencies'
-	external bool         // whether text uses a dependency's type
+	names    schema.Names // that text defines
+	deps     []*Schema
+	external bool // whether text uses a dependency's type
 
 	encoder  func() (*codec.Encoder, error)
 	identity func() *Resolution
@@ -40,27 +42,16 @@ func Parse(text string, deps ...*Schema) (*Schema, error) {
 	if slices.Contains(deps, nil) {
 		return nil, errNilSchema
 	}
-	s := &Schema{text: schema.Clean(text)}
-	known := schema.Names{}
-	for _, dep := range deps {
-		for name, n := range dep.names {
-			if known[name] == nil || n == dep.root {
-				known[name] = n
-			}
-		}
-	}
+	s := &Schema{text: schema.Clean(text), deps: slices.Clone(deps)}
+	known := dependencies{next: s.deps}
 	var err error
 	s.root, s.names, err = schema.Parse(text, func(name string) *schema.Node {
-		s.external = s.external || known[name] != nil
-		return known[name]
+		n := known.find(name)
+		s.external = s.external || n != nil
+		return n
 	})
 	if err != nil {
 		return nil, fmt.Errorf("avro: %w", err)
-	}
-	for name, n := range known {
-		if s.names[name] == nil {
-			s.names[name] = n
-		}
 	}
 	s.encoder = sync.OnceValues(func() (*codec.Encoder, error) {
 		return codec.NewEncoder(s.root, anyType, codec.EncoderOptions{SortMaps: true}, &format.DefaultLimits)
@@ -99,11 +90,25 @@ func (s *Schema) Marshal(v any) ([]byte, error) {
 	if err != nil {
 		return nil, prefixed(err)
 	}
+	if s.root.Nullable() != nil && pointsToNil(v) {
+		v = nil
+	}
 	data, err := codec.Encode(encoder, make([]byte, 0, 64), &v)
 	if err != nil {
 		return nil, prefixed(err)
 	}
 	return data, nil
+}
+
+// pointsToNil reports whether v points to a nil slice or map, as the target of
+// [Schema.Unmarshal] does after a null.
+func pointsToNil(v any) bool {
+	held := reflect.ValueOf(v)
+	if held.Kind() != reflect.Pointer {
+		return false
+	}
+	held = held.Elem()
+	return (held.Kind() == reflect.Slice || held.Kind() == reflect.Map) && held.IsNil()
 }
 
 // Unmarshal reads data, which was written with s, into the value that dst

@@ -42,7 +42,7 @@ func TestParseSaysWhatIsWrong(t *testing.T) {
 		record(`{'name':'a-b'}`):        "cannot name a field",
 		`{'type':'fixed','name':'F'}`:   "size",
 		strings.Repeat("[", 5000):       "not valid JSON",
-		nestedArrays(1001):              "nest more than",
+		nestedArrays(3001):              "nest more than",
 		record(`{'name':'f','type':1}`): "not a number",
 	} {
 		_, err := avro.Parse(quoted(text))

@@ -38,7 +38,7 @@ func (d *Deserializer[T]) asCase() (dispatchCase, error) {
 		shape := format.Binding[struct{}]{Pick: typed.Pick, Sparse: typed.Sparse}
 		var decoders []func([]byte) (any, error)
 		for _, v := range typed.Variants {
-			shape.Variants = append(shape.Variants, format.Variant[struct{}]{Name: v.Name, Err: cmp.Or(v.Err, v.Doubt), Gaps: v.Gaps})
+			shape.Variants = append(shape.Variants, format.Variant[struct{}]{Name: v.Name, Err: cmp.Or(v.Doubt, v.Err), Gaps: v.Gaps})
 			decoders = append(decoders, func(payload []byte) (any, error) {
 				dst := new(T)
 				return dst, v.Decode(payload, dst)

@@ -98,3 +98,17 @@ func TestDispatchRefusesCasesThatDoNotGoTogether(t *testing.T) {
 		require.ErrorContains(t, err, hint)
 	}
 }
+
+func TestDispatchTakesNoNamesakeFromAnotherNamespace(t *testing.T) {
+	f := newFixture(t)
+	d := must(serde.Dispatch[any](must(avro.NewDeserializer[opened](f.client, avro.MustParse(named("db.orders.Value", ""))))))
+	for name, tt := range map[string]struct{ schema, hex string }{
+		"alike":      {named("db.customers.Value", ""), "02"},
+		"unalike":    {`{"type":"record","name":"db.tags.Value","fields":[]}`, ""},
+		"in a union": {"[" + named("db.orders.Value", "") + "," + named("db.customers.Value", "") + "]", "02 02"},
+	} {
+		err := d.Deserialize(t.Context(), "t", append(wire.Append(nil, f.register(name, tt.schema)), unhex(tt.hex)...), new(any))
+		assert.Equal(t, serde.Quarantine, serde.ActionFor(err), name)
+		assert.ErrorContains(t, err, "add a case", name)
+	}
+}

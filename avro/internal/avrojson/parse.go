@@ -153,6 +153,23 @@ func (p *parser) union(n *schema.Node, v *jsontree.Value) *raw.Failure {
 // same in each, so the choice need not be refused as ambiguous.
 var numberOrder = []schema.Kind{schema.Int, schema.Long, schema.Double, schema.Float}
 
+// yields reports whether a branch would take the default v only leniently, as
+// an int takes 1.0 and a double "1", while the union has one of v's own sort.
+func yields(union, branch *schema.Node, v *jsontree.Value) bool {
+	var better []schema.Kind
+	switch branch.Kind {
+	case schema.Int, schema.Long:
+		if v.Kind == jsontree.Number && strings.ContainsAny(v.Text, ".eE") {
+			better = []schema.Kind{schema.Float, schema.Double}
+		}
+	case schema.Float, schema.Double:
+		if v.Kind == jsontree.String {
+			better = []schema.Kind{schema.String, schema.Bytes}
+		}
+	}
+	return slices.ContainsFunc(better, func(k schema.Kind) bool { return union.Index(k.String()) >= 0 })
+}
+
 // bare writes v under the one branch that it fits. A default takes the first.
 func (p *parser) bare(n *schema.Node, v *jsontree.Value) *raw.Failure {
 	if n.Nullable() != nil {
@@ -160,6 +177,9 @@ func (p *parser) bare(n *schema.Node, v *jsontree.Value) *raw.Failure {
 	}
 	start, best := len(p.out), -1
 	for i, b := range n.Branches {
+		if p.dialect == defaults && yields(n, b, v) {
+			continue
+		}
 		mark := len(p.out)
 		if f := p.branch(n, i, v); f != nil {
 			if p.out = p.out[:mark]; p.work < 0 {

@@ -4,6 +4,7 @@ package bind
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/magicbyte/magicbyte/avro/internal/plan"
 	"github.com/magicbyte/magicbyte/avro/internal/raw"
@@ -80,10 +81,20 @@ func Reader[T any](reader *schema.Node, compile func(*plan.Step) (Decode[T], err
 			} else if v.Err == nil {
 				v.Err = compileErr
 			}
+			v.Doubt = namesake(s)
 			b.Variants = append(b.Variants, v)
 		}
 		return b, nil
 	}}
+}
+
+// namesake returns an error if s joins two records by their short name alone,
+// as it would the envelopes of any two Debezium tables.
+func namesake(s *plan.Step) error {
+	if s.Op != plan.Record || s.Writer.Name == s.Reader.Name || slices.Contains(s.Reader.Aliases, s.Writer.Name) {
+		return nil
+	}
+	return format.Faultf(format.ErrStranger, "", "the record is a %q, not a %q; if it has moved, add an alias", s.Writer.Name, s.Reader.Name)
 }
 
 // withLength reads a top-level bytes, which the wire format writes with no length.

@@ -37,7 +37,7 @@ func Writer[T any](local *schema.Node, text string, opts codec.EncoderOptions, c
 	w := format.Writer[T]{Bind: func(format.Source) (format.Encoder[T], error) { return payload(local, encode), nil }}
 	if cfg.Pinned() {
 		w = Pinned(func(registered *schema.Node) (Encode[T], error) {
-			return convert(encode, plan.New(local, registered), &cfg.Limits)
+			return convert(encode, plan.NewExact(local, registered), &cfg.Limits)
 		})
 	}
 	w.Type, w.Local = registryclient.Avro, &format.Local{Name: RecordName(local), Text: text}
@@ -72,7 +72,7 @@ func payload[T any](n *schema.Node, encode Encode[T]) format.Encoder[T] {
 }
 
 // convert makes encode, which writes s's writer, write s's reader. It refuses
-// a reader that would drop a field.
+// a reader that would drop a field, and a value that the reader would change.
 func convert[T any](encode Encode[T], s *plan.Step, limits *format.Limits) (Encode[T], error) {
 	if err := s.Err(); err != nil {
 		return nil, fmt.Errorf("as a reader of the local schema: %w", err)

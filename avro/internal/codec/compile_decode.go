@@ -23,7 +23,8 @@ type Decoder struct {
 // field, unless project is set: then it may leave fields out, and a null that
 // it cannot hold fails only the records that have it.
 func NewDecoder(s *plan.Step, t reflect.Type, project bool, limits *format.Limits) (*Decoder, error) {
-	c := decodeCompiler{project: project, programs: map[decodeKey]*program{}}
+	c := decodeCompiler{project: project, programs: map[decodeKey]*program{},
+		members: map[typedNode][]*member{}, symbols: map[[2]*schema.Node][]string{}}
 	ops, err := c.compile(s, t, 0)
 	if err != nil {
 		return nil, raw.Fail(err).Err(s.Reader)
@@ -40,6 +41,11 @@ type decodeCompiler struct {
 	types
 	project  bool
 	programs map[decodeKey]*program
+	inlined  int // levels of structs in the table being built
+
+	// These spare each branch of a union, and each use of an enum, the work for all.
+	members map[typedNode][]*member
+	symbols map[[2]*schema.Node][]string
 }
 
 // shared returns the one table for a step and a type, which recursion may
@@ -49,7 +55,10 @@ func (c *decodeCompiler) shared(s *plan.Step, t reflect.Type, build func() ([]op
 	if p = c.programs[key]; p == nil {
 		p = &program{}
 		c.programs[key] = p
+		outer := c.inlined
+		c.inlined = 0
 		p.ops, err = build()
+		c.inlined = outer
 	}
 	return p, err
 }

@@ -103,14 +103,17 @@ func realOp(s *plan.Step, t reflect.Type) (opcode, func(float64, address) error)
 }
 
 func (c *decodeCompiler) enum(s *plan.Step, t reflect.Type, x *operands) opcode {
-	x.symbols = make([]string, len(s.Symbols))
-	for i, symbol := range s.Symbols {
-		if symbol >= 0 {
-			x.symbols[i] = s.Reader.Symbols[symbol]
-		} else if x.err == nil {
-			x.err = s.MissingSymbol()
+	pair := [2]*schema.Node{s.Writer, s.Reader}
+	if x.symbols = c.symbols[pair]; x.symbols == nil {
+		x.symbols = make([]string, len(s.Symbols))
+		for i, symbol := range s.Symbols {
+			if symbol >= 0 {
+				x.symbols[i] = s.Reader.Symbols[symbol]
+			}
 		}
+		c.symbols[pair] = x.symbols
 	}
+	x.err = s.MissingSymbol()
 	if has(t, unmarshalerType) {
 		x.content = c.textSetter(t)
 		return opSymbol

@@ -71,6 +71,12 @@ func (c *decodeCompiler) object(s *plan.Step, t *goType, off uintptr) ([]op, err
 
 // structure decodes a record into a struct, in line: its fields join the caller's table.
 func (c *decodeCompiler) structure(s *plan.Step, t reflect.Type, off uintptr) ([]op, error) {
+	if c.inlined == maxInlined {
+		sub, err := c.program(s, t)
+		return single(opCall, off, operands{sub: sub}), err
+	}
+	c.inlined++
+	defer func() { c.inlined-- }()
 	members, err := recordMembers(s.Reader, t, func(*schema.Field) bool { return c.project })
 	if err != nil {
 		return nil, err

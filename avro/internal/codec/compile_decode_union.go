@@ -62,7 +62,7 @@ func isUnionStruct(union *schema.Node, t reflect.Type) bool {
 		t = t.Elem()
 	}
 	members, err := unionMembers(union, t)
-	return err == nil && members[0] != nil && branchOf(union, members[0].name) == 0
+	return err == nil && members[0] != nil && branchOf(union, foldedBranches(union), members[0].name) == 0
 }
 
 func (c *decodeCompiler) tagged(s *plan.Step, t reflect.Type, off uintptr) ([]op, error) {
@@ -83,9 +83,14 @@ func (c *decodeCompiler) unionStruct(s *plan.Step, t reflect.Type, off uintptr) 
 		}
 		return c.indirect(nest(ops), pointed, t.Elem(), off), nil
 	}
-	members, err := unionMembers(s.Reader, t)
-	if err != nil {
-		return nil, err
+	key := typedNode{s.Reader, t}
+	members := c.members[key]
+	if members == nil {
+		var err error
+		if members, err = unionMembers(s.Reader, t); err != nil {
+			return nil, err
+		}
+		c.members[key] = members
 	}
 	table := single(opClear, off, operands{typ: c.describe(t)})
 	if m := members[s.Branch]; s.Elem.Reader.Kind != schema.Null {

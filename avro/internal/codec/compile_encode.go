@@ -40,9 +40,14 @@ func NewEncoder(n *schema.Node, t reflect.Type, opts EncoderOptions, limits *for
 	return &Encoder{EncoderOptions: opts, table: program{ops}, root: n, limits: limits}, nil
 }
 
-type encodeKey struct {
+type typedNode struct {
 	node *schema.Node
 	typ  reflect.Type
+}
+
+type encodeKey struct {
+	typedNode
+	entry bool // whether the table is for a map's key and value
 }
 
 // An encodeCompiler outlives NewEncoder, for the types that turn up in an any.
@@ -52,22 +57,25 @@ type encodeCompiler struct {
 	mu       sync.Mutex // held while compiling such a type
 	programs map[encodeKey]*program
 	added    []encodeKey // in order, so that a failed attempt can be undone
+	inlined  int         // levels of structs in the table being built
 }
 
 // shared returns the one table for a node and a type, which recursion may
 // reach again before build has finished.
-func (c *encodeCompiler) shared(n *schema.Node, t reflect.Type, build func() ([]op, error)) (p *program, err error) {
-	key := encodeKey{n, t}
+func (c *encodeCompiler) shared(key encodeKey, build func() ([]op, error)) (p *program, err error) {
 	if p = c.programs[key]; p == nil {
 		p = &program{}
 		c.programs[key], c.added = p, append(c.added, key)
+		outer := c.inlined
+		c.inlined = 0
 		p.ops, err = build()
+		c.inlined = outer
 	}
 	return p, err
 }
 
 func (c *encodeCompiler) program(n *schema.Node, t reflect.Type) (*program, error) {
-	return c.shared(n, t, func() ([]op, error) { return c.compile(n, t, 0) })
+	return c.shared(encodeKey{typedNode: typedNode{n, t}}, func() ([]op, error) { return c.compile(n, t, 0) })
 }
 
 // attempt runs a compilation whose failure is not the end.
@@ -149,14 +157,21 @@ func (c *encodeCompiler) container(code opcode, n *schema.Node, t reflect.Type, 
 	x := operands{node: n, typ: c.describe(t), elem: c.describe(t.Elem())}
 	var err error
 	if x.sub, err = c.program(n.Elem, t.Elem()); err == nil && code == opMap && slices.Contains(builtinValues, t.Elem()) {
-		var value []op
-		value, err = c.compile(n.Elem, t.Elem(), stringType.Size())
-		x.entry = &program{append(single(opString, 0, operands{}), value...)}
+		x.entry, err = c.shared(encodeKey{typedNode{n.Elem, t.Elem()}, true}, func() ([]op, error) {
+			value, err := c.compile(n.Elem, t.Elem(), stringType.Size())
+			return append(single(opString, 0, operands{}), value...), err
+		})
 	}
 	return single(code, off, x), within(raw.AnyElem, err)
 }
 
 func (c *encodeCompiler) structure(n *schema.Node, t reflect.Type, off uintptr) ([]op, error) {
+	if c.inlined == maxInlined {
+		sub, err := c.program(n, t)
+		return single(opCall, off, operands{sub: sub}), err
+	}
+	c.inlined++
+	defer func() { c.inlined-- }()
 	members, err := recordMembers(n, t, func(f *schema.Field) bool { return c.FillDefaults && f.Default != nil })
 	if err != nil {
 		return nil, err
@@ -203,7 +218,7 @@ func fallback(f *schema.Field) ([]byte, error) {
 
 // object encodes a map[string]any as a record.
 func (c *encodeCompiler) object(n *schema.Node, off uintptr) ([]op, error) {
-	sub, err := c.shared(n, nil, func() ([]op, error) {
+	sub, err := c.shared(encodeKey{typedNode: typedNode{node: n}}, func() ([]op, error) {
 		table := make([]op, len(n.Fields))
 		for i := range n.Fields {
 			f := &n.Fields[i]

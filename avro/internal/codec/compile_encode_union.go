@@ -12,10 +12,10 @@ func (c *encodeCompiler) union(n *schema.Node, t reflect.Type, off uintptr) ([]o
 	switch {
 	case t == unionType:
 		branches, err := c.anyBranches(n)
-		return single(opTagged, off, operands{node: n, branches: branches}), err
+		return single(opTagged, off, operands{node: n, branches: branches, names: foldedBranches(n)}), err
 	case t == objectType && c.Goavro:
 		return c.wrapped(n, off)
-	case t.Kind() == reflect.Pointer && (n.Nullable() == nil || t.Elem() == unionType || isNilable(t.Elem())):
+	case t.Kind() == reflect.Pointer && (n.Nullable() == nil || c.holdsUnion(t.Elem())):
 		ops, err := c.pointer(n, t, off)
 		if err != nil {
 			return nil, err
@@ -48,12 +48,19 @@ func (c *encodeCompiler) union(n *schema.Node, t reflect.Type, off uintptr) ([]o
 	return ops, err
 }
 
+// holdsUnion reports whether a t behind a pointer stands for a whole nullable
+// union. A slice or map does not: there the pointer says null, and nil is empty.
+func (c *encodeCompiler) holdsUnion(t reflect.Type) bool {
+	return t == unionType || t.Kind() == reflect.Pointer || isAny(t) || t == objectType && c.Goavro
+}
+
 // isBranch reports whether a struct is one of n's records, which it may be
 // even though it would also pass for a struct of pointers.
 func (c *encodeCompiler) isBranch(n *schema.Node, t reflect.Type) bool {
-	return slices.ContainsFunc(n.Branches, func(b *schema.Node) bool {
-		_, err := recordMembers(b, t, func(*schema.Field) bool { return false })
-		return b.Kind == schema.Record && err == nil
+	members, err := membersOf(t)
+	return err == nil && slices.ContainsFunc(n.Branches, func(b *schema.Node) bool {
+		return b.Kind == schema.Record && len(b.Fields) == len(members) &&
+			!slices.ContainsFunc(members, func(m member) bool { return b.Index(m.name) < 0 })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/magicbyte/magicbyte/avro/internal/logical"
 	"github.com/magicbyte/magicbyte/avro/internal/raw"
 )
 
@@ -271,9 +272,10 @@ func (d *decoder) rare(o *op, p unsafe.Pointer, pos int) int {
 		}
 	case opContent:
 		var content []byte
-		if content, pos = d.Content(o.node, pos); pos >= 0 {
-			err = o.content(content, p)
+		if content, pos = d.Content(o.node, pos); pos < 0 || !d.Spend(1, logical.Footprint(o.node, content)) {
+			return raw.Failed
 		}
+		err = o.content(content, p)
 	case opSymbol:
 		var symbol string
 		if symbol, pos = d.symbol(o, pos); pos >= 0 {

@@ -12,11 +12,9 @@ func (e *encoder) branch(br *branch, b []byte, p unsafe.Pointer) ([]byte, bool) 
 }
 
 func (e *encoder) tagged(o *operands, b []byte, u *Union) ([]byte, bool) {
-	i := o.node.Index(u.Branch)
-	if i < 0 {
-		if i = branchOf(o.node, u.Branch); u.Branch == "" && u.Value == nil {
-			i = o.node.NullBranch()
-		}
+	i := branchOf(o.node, o.names, u.Branch)
+	if i < 0 && u.Branch == "" && u.Value == nil {
+		i = o.node.NullBranch()
 	}
 	if i < 0 {
 		return e.invalidf(b, "%s has no branch %.100q", o.node, u.Branch)

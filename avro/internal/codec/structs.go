@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -137,11 +138,12 @@ func unionMembers(n *schema.Node, t reflect.Type) ([]*member, error) {
 		return nil, wrongType(n, t)
 	}
 	byBranch := make([]*member, len(n.Branches))
+	null, folded := n.NullBranch(), foldedBranches(n)
 	for i := range members {
 		m := &members[i]
-		at := branchOf(n, m.name)
+		at := branchOf(n, folded, m.name)
 		if at < 0 && !m.tagged {
-			if at = i; n.NullBranch() >= 0 && i >= n.NullBranch() && len(members) < len(n.Branches) {
+			if at = i; null >= 0 && i >= null && len(members) < len(n.Branches) {
 				at++
 			}
 		}
@@ -158,19 +160,30 @@ func unionMembers(n *schema.Node, t reflect.Type) ([]*member, error) {
 	return byBranch, nil
 }
 
-// branchOf finds a member's branch by its full name or, if that is unique, its short one.
-func branchOf(n *schema.Node, name string) int {
-	found := n.Index(name)
-	if found >= 0 {
-		return found
+// branchOf finds a branch by its name or else among the [foldedBranches]; -1 if neither.
+func branchOf(n *schema.Node, folded map[string]int, name string) int {
+	if i := n.Index(name); i >= 0 {
+		return i
 	}
+	if i, ok := folded[strings.ToLower(name)]; ok {
+		return i
+	}
+	return -1
+}
+
+// foldedBranches holds a union's branches by their full and short names in
+// lower case; -1 for a name that several have.
+func foldedBranches(n *schema.Node) map[string]int {
+	folded := make(map[string]int, len(n.Branches))
 	for i, b := range n.Branches {
-		if strings.EqualFold(name, b.ShortName()) || strings.EqualFold(name, b.BranchName()) {
-			if found >= 0 {
-				return -1
+		for _, name := range []string{b.BranchName(), cmp.Or(b.ShortName(), b.BranchName())} {
+			name = strings.ToLower(name)
+			if held, ok := folded[name]; ok && held != i {
+				folded[name] = -1
+			} else {
+				folded[name] = i
 			}
-			found = i
 		}
 	}
-	return found
+	return folded
 }

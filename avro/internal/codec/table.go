@@ -114,7 +114,7 @@ type operands struct {
 	content func([]byte, address) error
 	custom  func(dst []byte, p address) ([]byte, error)
 	dynamic *dynamic
-	names   map[string]int // goavro's names for the branches
+	names   map[string]int // other names for the branches: goavro's, or the folded ones
 }
 
 // A branch is the table for one of a union's branches.
@@ -136,6 +136,10 @@ type entry[V any] struct {
 func single(code opcode, off uintptr, x operands) []op {
 	return []op{{code: code, off: off, operands: &x}}
 }
+
+// maxInlined is how many levels of structs share one table. Each level copies
+// the ops of all below it, so deeper ones are called.
+const maxInlined = 8
 
 // nest returns ops, which work at offset 0, as one op that has no mode yet.
 func nest(ops []op) op {

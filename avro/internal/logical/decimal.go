@@ -30,23 +30,34 @@ type Decimal struct {
 	scale int
 }
 
+// split returns a decimal's unscaled bytes and scale, and whether it has them.
+func split(n *schema.Node, content []byte) (unscaled []byte, scale int, ok bool) {
+	if n.Logical != schema.BigDecimal {
+		return content, n.Scale, true
+	}
+	c := raw.Cursor{Data: content}
+	start, end := c.Span(0)
+	if end < 0 {
+		return nil, 0, false
+	}
+	stored, pos := c.Int(end)
+	return content[start:end], int(stored), pos == len(content)
+}
+
+// Footprint is about how much memory content of type n takes once it is read.
+// A few bytes of decimal can stand for thousands of digits.
+func Footprint(n *schema.Node, content []byte) int {
+	_, scale, _ := split(n, content)
+	return len(content) + min(max(scale, -scale, 0), MaxDigits)
+}
+
 // ReadDecimal reads the content of a decimal or big-decimal of type n.
 func ReadDecimal(n *schema.Node, content []byte) (Decimal, error) {
-	d := Decimal{scale: n.Scale}
-	if n.Logical == schema.BigDecimal {
-		c := raw.Cursor{Data: content}
-		var scale int64
-		start, end := c.Span(0)
-		pos := end
-		if end >= 0 {
-			scale, pos = c.Int(end)
-		}
-		if pos != len(content) {
-			return d, errors.New("the big-decimal is not an unscaled integer followed by a scale")
-		}
-		content, d.scale = content[start:end], int(scale)
-	}
+	content, scale, ok := split(n, content)
+	d := Decimal{scale: scale}
 	switch {
+	case !ok:
+		return d, errors.New("the big-decimal is not an unscaled integer followed by a scale")
 	case len(content) == 0:
 		return d, errors.New("the decimal has no bytes")
 	case len(content) > maxBytes || d.scale > MaxDigits || d.scale < -MaxDigits:

@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"math"
 	"math/big"
+	"unicode/utf8"
 
 	"github.com/magicbyte/magicbyte/avro/internal/jsontree"
 	"github.com/magicbyte/magicbyte/avro/internal/logical"
@@ -24,12 +26,48 @@ func (s *Step) leaf() {
 		s.meaningMismatch()
 	case w.DebeziumUnit() != r.DebeziumUnit() && w.DebeziumUnit() != "" && r.DebeziumUnit() != "":
 		s.meaningMismatch()
+	case w.DebeziumUnit() != "" && to != schema.Plain, r.DebeziumUnit() != "" && from != schema.Plain:
+		if !w.DebeziumMeans(r.Logical) && !r.DebeziumMeans(w.Logical) {
+			s.meaningMismatch()
+		}
 	case from != to && r.Prop(AssumeUnit).Kind != jsontree.True:
 		s.unitUnstated()
 	case from == to && (w.Logical.Unit() != r.Logical.Unit() || w.Scale != r.Scale || w.Precision > r.Precision):
 		s.Converts = true
 		s.unitChanged()
 	}
+}
+
+// mayNotFit reports whether resolution could round a writer's value, or pass on
+// as text what is not.
+func mayNotFit(w, r *schema.Node) bool {
+	switch r.Kind {
+	case schema.Float, schema.Double:
+		return w.Kind == schema.Int || w.Kind == schema.Long
+	case schema.String:
+		return w.Kind == schema.Bytes || r.Logical == schema.UUID && w.Logical != schema.UUID
+	}
+	return false
+}
+
+// CheckNumber refuses an int or long that a Checked step would round.
+func (s *Step) CheckNumber(v int64) error {
+	if f := s.Promote(v); s.Checked && (f >= math.MaxInt64 || int64(f) != v) {
+		return s.unfit()
+	}
+	return nil
+}
+
+// CheckText refuses content that is not a value of the reader's string.
+func (s *Step) CheckText(content []byte) error {
+	if _, err := logical.ParseUUID(content); !utf8.Valid(content) || err != nil && s.Reader.Logical == schema.UUID {
+		return s.unfit()
+	}
+	return nil
+}
+
+func (s *Step) unfit() error {
+	return format.Faultf(format.ErrInvalid, "", "the registered schema's %s cannot hold this %s as it is; give the local schema that type", s.Reader, s.Writer)
 }
 
 // Meaning returns the side whose logical type says what a Leaf's stored value means.

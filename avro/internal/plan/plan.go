@@ -39,12 +39,15 @@ type Step struct {
 
 	// Converts means that a Leaf's sides have different units or scales.
 	Converts bool
+	// Checked means that a Leaf's reader may not hold every value; see [NewExact].
+	Checked bool
 	// Same means that the writer's bytes are already the reader's.
 	Same bool
 
 	problems []problem
 	options  []option // the reader's branches that could serve, best first
 	shadows  []Field  // pairs that Java's verdict compares, but that no reader reads
+	moved    bool     // some symbol has another position
 	broken   bool     // in Java's verdict
 	doomed   bool     // no value can be read
 }
@@ -62,29 +65,38 @@ type Default struct {
 	Step   *Step // reads Data
 }
 
-type option struct {
-	branch int
-	step   *Step
+// New resolves writer against reader.
+func New(writer, reader *schema.Node) *Step { return (&resolver{}).plan(writer, reader) }
+
+// NewExact is [New] for writing under the reader, where no value may change: an
+// enum's default stands in for nothing, and what may not fit is Checked.
+func NewExact(writer, reader *schema.Node) *Step {
+	return (&resolver{exact: true}).plan(writer, reader)
 }
 
-// New resolves writer against reader.
-func New(writer, reader *schema.Node) *Step {
-	r := resolver{records: map[[2]*schema.Node]*Step{}}
+type resolver struct {
+	exact      bool
+	allOptions bool                      // whether to resolve a union's every suitable branch, or only the best
+	named      map[[2]*schema.Node]*Step // records and enums already seen, which ends recursion
+	unions     map[*schema.Node]map[suitor][]int
+	steps      []*Step // each after its children, but for cycles and late options
+	slab       []Step
+}
+
+func (r *resolver) plan(writer, reader *schema.Node) *Step {
+	r.named = map[[2]*schema.Node]*Step{}
 	root := r.resolve(writer, reader)
+	if judge(r.steps); r.addOptions() {
+		judge(r.steps)
+	}
 	settle(r.steps)
 	return root
 }
 
-type resolver struct {
-	records map[[2]*schema.Node]*Step // pairs already seen, which ends recursion
-	steps   []*Step                   // each after its children, but for cycles
-	slab    []Step
-}
-
 func (r *resolver) resolve(writer, reader *schema.Node) *Step {
 	pair := [2]*schema.Node{writer, reader}
-	if writer.Kind == schema.Record && r.records[pair] != nil {
-		return r.records[pair]
+	if writer.Kind == schema.Record && r.named[pair] != nil {
+		return r.named[pair]
 	}
 	if len(r.slab) == 0 {
 		r.slab = make([]Step, min(8+len(r.steps), 256))
@@ -103,14 +115,15 @@ func (r *resolver) resolve(writer, reader *schema.Node) *Step {
 	case affinity(writer, reader) == unrelated:
 		s.mismatch()
 	case writer.Kind == schema.Record:
-		r.records[pair] = s
+		r.named[pair] = s
 		r.record(s)
 	case writer.Kind == schema.Enum:
-		s.enum()
+		r.enum(s)
 	case writer.Elem != nil:
 		s.Op, s.Elem = Container, r.resolve(writer.Elem, reader.Elem)
 	default:
 		s.leaf()
+		s.Checked = r.exact && mayNotFit(writer, reader)
 	}
 	r.steps = append(r.steps, s)
 	return s
@@ -147,31 +160,24 @@ func promotes(from, to schema.Kind) bool {
 	return from >= schema.Int && from < to && to <= schema.Double
 }
 
-func (r *resolver) intoUnion(s *Step) {
-	for rank := exact; rank < unrelated; rank++ {
-		for i, b := range s.Reader.Branches {
-			if affinity(s.Writer, b) == rank {
-				s.options = append(s.options, option{i, r.resolve(s.Writer, b)})
-			}
-		}
+func (r *resolver) enum(s *Step) {
+	pair := [2]*schema.Node{s.Writer, s.Reader}
+	if earlier := r.named[pair]; earlier != nil {
+		*s = *earlier // a copy, so that each use is reported
+		return
 	}
-	if s.Op = IntoUnion; len(s.options) == 0 {
-		s.mismatch()
-	}
-}
-
-func (s *Step) enum() {
+	r.named[pair] = s
 	s.Op, s.Symbols = Enum, make([]int, len(s.Writer.Symbols))
 	var missing []string
 	for i, symbol := range s.Writer.Symbols {
-		if s.Symbols[i] = s.Reader.Index(symbol); s.Symbols[i] < 0 {
+		if s.Symbols[i] = s.Reader.Index(symbol); s.Symbols[i] < 0 && !r.exact {
 			s.Symbols[i] = s.Reader.Index(s.Reader.Fallback)
 		}
-		if s.Symbols[i] < 0 {
+		if s.moved = s.moved || s.Symbols[i] != i; s.Symbols[i] < 0 {
 			missing = append(missing, symbol)
 		}
 	}
 	if len(missing) > 0 {
-		s.missingSymbols(missing)
+		s.missingSymbols(missing, r.exact)
 	}
 }

@@ -50,13 +50,20 @@ func (s *Step) sizeMismatch() {
 	s.add(fatal, "FIXED_SIZE_MISMATCH", "the sizes differ", "keep the size, and put the new one in a new field")
 }
 
-func (s *Step) missingSymbols(symbols []string) {
-	s.add(lazy, "MISSING_ENUM_SYMBOLS", fmt.Sprintf("the reader's enum lacks %.300s", strings.Join(symbols, ", ")),
-		"add the symbols to the reader, or give its enum a default")
+func (s *Step) missingSymbols(symbols []string, writing bool) {
+	mend := "add the symbols to the reader, or give its enum a default"
+	if writing {
+		mend = "the reader here is the registered schema, so register a version that has them"
+	}
+	s.add(lazy, "MISSING_ENUM_SYMBOLS", fmt.Sprintf("the reader's enum lacks %.300s", strings.Join(symbols, ", ")), mend)
 }
 
-// MissingSymbol returns the error for a record that uses a symbol that the reader lacks.
+// MissingSymbol returns the error for a record that uses a symbol that the reader
+// lacks; nil if it lacks none.
 func (s *Step) MissingSymbol() error {
+	if len(s.problems) == 0 {
+		return nil
+	}
 	return format.Faultf(format.ErrStranger, "", "the record uses a symbol that the reader lacks: %s; %s", s.problems[0].Problem, s.problems[0].Mend)
 }
 

@@ -22,6 +22,9 @@ func (r *resolver) record(s *Step) {
 		}
 		f := &s.Reader.Fields[i]
 		namesake := s.Writer.Index(f.Name) // which another field's alias has taken
+		for j := 0; namesake < 0 && j < len(f.Aliases); j++ {
+			namesake = s.Writer.Index(f.Aliases[j])
+		}
 		if namesake >= 0 {
 			s.shadows = append(s.shadows, Field{i, r.resolve(s.Writer.Fields[namesake].Type, f.Type)})
 		}
@@ -52,14 +55,16 @@ func (s *Step) droppedByType() map[string]string {
 // Java, an alias renames the writer's field, which so leaves its old name free.
 func matchFields(writer, reader *schema.Node) []int {
 	sources := make([]int, len(reader.Fields))
-	var renamed map[int]bool
+	renamed, aliases := map[int]bool{}, map[string]bool{}
+	for i := range reader.Fields {
+		for _, alias := range reader.Fields[i].Aliases {
+			aliases[alias] = true
+		}
+	}
 	for i := range reader.Fields {
 		sources[i] = -1
 		for _, alias := range reader.Fields[i].Aliases {
-			if at := writer.Index(alias); at >= 0 && !renamed[at] && !keepsName(writer, reader, &reader.Fields[i], alias) {
-				if renamed == nil {
-					renamed = map[int]bool{}
-				}
+			if at := writer.Index(alias); at >= 0 && !renamed[at] && !keepsName(writer, &reader.Fields[i], alias, aliases) {
 				sources[i], renamed[at] = at, true
 				break
 			}
@@ -75,8 +80,7 @@ func matchFields(writer, reader *schema.Node) []int {
 
 // keepsName reports whether f should read the writer's field of its own name in
 // spite of its alias: the writer has made the same rename, or nothing else reads that field.
-func keepsName(writer, reader *schema.Node, f *schema.Field, alias string) bool {
+func keepsName(writer *schema.Node, f *schema.Field, alias string, readerAliases map[string]bool) bool {
 	at := writer.Index(f.Name)
-	return at >= 0 && (slices.Contains(writer.Fields[at].Aliases, alias) ||
-		!slices.ContainsFunc(reader.Fields, func(other schema.Field) bool { return slices.Contains(other.Aliases, f.Name) }))
+	return at >= 0 && (slices.Contains(writer.Fields[at].Aliases, alias) || !readerAliases[f.Name])
 }

@@ -1,48 +1,78 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/magicbyte/magicbyte/avro/internal/schema"
 )
 
-// settle works out what depends on a step's descendants. Cycles need more than
-// one pass: each property starts hopeful, and can only turn one way.
+// judge works out Java's verdict on each step.
+func judge(steps []*Step) {
+	spread(steps, func(s *Step) *bool { return &s.broken }, true, (*Step).isBroken)
+}
+
+// settle works out the rest of what depends on a step's descendants.
 func settle(steps []*Step) {
-	untilStable(steps, func(s *Step) bool {
-		was := s.broken
-		s.broken = s.isBroken()
-		return s.broken != was
-	})
 	for _, s := range steps {
-		if s.Same = true; s.Op == IntoUnion {
+		if s.Op == IntoUnion {
 			s.choose()
 		}
 	}
-	untilStable(steps, func(s *Step) bool {
-		doomed, same := s.doomed, s.Same
-		s.doomed, s.Same = s.isDoomed(), s.isSame()
-		return s.doomed != doomed || s.Same != same
-	})
+	spread(steps, func(s *Step) *bool { return &s.doomed }, true, (*Step).isDoomed)
+	spread(steps, func(s *Step) *bool { return &s.Same }, false, (*Step).isSame)
 }
 
-func untilStable(steps []*Step, update func(*Step) (changed bool)) {
-	for again := true; again; {
-		again = false
+// spread sets a property that starts hopeful, and can only turn bad. Without
+// cycles one sweep does it; with them, each turn is passed on to the parents.
+func spread(steps []*Step, property func(*Step) *bool, bad bool, compute func(*Step) bool) {
+	for _, s := range steps {
+		*property(s) = !bad
+	}
+	sweep := func(steps []*Step) (turned []*Step) {
 		for _, s := range steps {
-			again = update(s) || again
+			if p := property(s); *p != bad && compute(s) == bad {
+				*p, turned = bad, append(turned, s)
+			}
+		}
+		return turned
+	}
+	if len(sweep(steps)) == 0 {
+		return
+	}
+	var parents map[*Step][]*Step
+	for turned := sweep(steps); len(turned) > 0; {
+		if parents == nil {
+			parents = parentsOf(steps)
+		}
+		next := map[*Step]bool{}
+		for _, s := range turned {
+			for _, parent := range parents[s] {
+				next[parent] = true
+			}
+		}
+		turned = sweep(slices.Collect(maps.Keys(next)))
+	}
+}
+
+func parentsOf(steps []*Step) map[*Step][]*Step {
+	parents := make(map[*Step][]*Step, len(steps))
+	for _, s := range steps {
+		children := []*Step{s.Elem}
+		for _, b := range s.Branches {
+			children = append(children, b, b.Elem) // isSame looks through the branch
+		}
+		for _, f := range slices.Concat(s.Fields, s.shadows) {
+			children = append(children, f.Step)
+		}
+		for _, o := range s.options {
+			children = append(children, o.step)
+		}
+		for _, child := range children {
+			parents[child] = append(parents[child], s)
 		}
 	}
-}
-
-// choose picks the reader's branch. One of the writer's very name is taken even
-// if it is broken: reading the record as another type would be wrong.
-func (s *Step) choose() {
-	best := s.options[0]
-	if i := slices.IndexFunc(s.options, func(o option) bool { return !o.step.broken }); i > 0 && affinity(s.Writer, best.step.Reader) != exact {
-		best = s.options[i]
-	}
-	s.Branch, s.Elem = best.branch, best.step
+	return parents
 }
 
 func anyField(fields []Field, test func(*Step) bool) bool {
@@ -75,16 +105,13 @@ func (s *Step) isSame() bool {
 	}
 	switch s.Op {
 	case Leaf:
-		return !s.Converts && (s.Writer.Kind == s.Reader.Kind || s.Reader.Kind != schema.Float && s.Reader.Kind != schema.Double)
+		return !s.Converts && !s.Checked && (s.Writer.Kind == s.Reader.Kind || s.Reader.Kind != schema.Float && s.Reader.Kind != schema.Double)
 	case Container:
 		return s.Elem.Same
 	case IntoUnion:
 		return false
 	}
-	same := len(s.Defaults) == 0
-	for i, symbol := range s.Symbols {
-		same = same && symbol == i
-	}
+	same := len(s.Defaults) == 0 && !s.moved
 	for i, f := range s.Fields {
 		same = same && f.Step != nil && f.Reader == i && f.Step.Same
 	}

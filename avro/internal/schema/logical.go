@@ -108,11 +108,27 @@ func (n *Node) setLogical() {
 	n.Logical = Logical(i)
 }
 
+const debeziumTime = "io.debezium.time."
+
+// debeziumLogicals holds the logical types that store what Debezium's names do.
+// Its timestamps are a column's clock reading, counted as if in UTC.
+var debeziumLogicals = map[string][]Logical{
+	"Date": {Date}, "Time": {TimeMillis}, "MicroTime": {TimeMicros},
+	"Timestamp":      {TimestampMillis, LocalMillis},
+	"MicroTimestamp": {TimestampMicros, LocalMicros},
+	"NanoTimestamp":  {TimestampNanos, LocalNanos},
+}
+
+// DebeziumMeans reports whether n's [Node.DebeziumUnit] stores what l does.
+func (n *Node) DebeziumMeans(l Logical) bool {
+	return slices.Contains(debeziumLogicals[strings.TrimPrefix(n.DebeziumUnit(), debeziumTime)], l)
+}
+
 // DebeziumUnit returns the unit of a number that Debezium marks as a time by its
 // Connect name alone, such as "io.debezium.time.MicroTimestamp"; otherwise "".
 func (n *Node) DebeziumUnit() string {
 	name := n.Prop("connect.name").Text
-	if n.Logical != None || n.Kind == String || !strings.HasPrefix(name, "io.debezium.time.") {
+	if n.Logical != None || n.Kind == String || !strings.HasPrefix(name, debeziumTime) {
 		return ""
 	}
 	return name

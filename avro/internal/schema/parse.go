@@ -10,7 +10,7 @@ import (
 )
 
 // MaxNesting is how deeply a schema's text may nest types.
-const MaxNesting = 1000
+const MaxNesting = 3000
 
 // Parse returns a schema's root and the named types that its text defines.
 // known resolves the names that it uses without defining.
@@ -64,7 +64,7 @@ type place struct {
 
 func (p *parser) parse(dst **Node, v *jsontree.Value, s scope) error {
 	if s.depth++; s.depth > MaxNesting {
-		return errors.New("types nest more than 1,000 deep")
+		return errors.New("types nest more than 3,000 deep")
 	}
 	switch v.Kind {
 	case jsontree.String:

@@ -88,6 +88,9 @@ func (t *transcoder) enum(s *plan.Step, pos int) int {
 func (t *transcoder) leaf(s *plan.Step, pos int) int {
 	var promoted float64
 	var err error
+	if s.Reader.Kind == schema.String {
+		return t.text(s, pos)
+	}
 	switch s.Writer.Kind {
 	case schema.Bytes, schema.Fixed:
 		var content []byte
@@ -102,6 +105,8 @@ func (t *transcoder) leaf(s *plan.Step, pos int) int {
 		if promoted = s.Promote(v); s.Converts && pos >= 0 {
 			v, err = s.Ticks(v)
 			t.out = raw.AppendLong(t.out, v)
+		} else {
+			err = s.CheckNumber(v)
 		}
 	}
 	switch {
@@ -113,6 +118,14 @@ func (t *transcoder) leaf(s *plan.Step, pos int) int {
 		t.out = raw.AppendDouble(t.out, promoted)
 	}
 	return pos
+}
+
+func (t *transcoder) text(s *plan.Step, pos int) int {
+	content, end := t.Content(s.Writer, pos)
+	if err := s.CheckText(content); err != nil && end >= 0 {
+		return t.Fail(err)
+	}
+	return t.keep(pos, end)
 }
 
 func (t *transcoder) container(s *plan.Step, pos int) int {
