@@ -133,3 +133,22 @@ func TestAChangeReachesEveryRecordOfACycle(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, unhex("0000803f"+deep+"0000803f"+rest), got)
 }
+
+func TestBranchesThatShareARecordPayForItOnce(t *testing.T) {
+	preflight := func(n int) uint64 {
+		text := quoted(`[{'type':'record','name':'H','fields':[` + list(n, `{'name':'a#','type':'int'}`) + `]},` +
+			list(n, `{'type':'record','name':'P#','fields':[{'name':'h','type':'H'}]}`) + `]`)
+		d := must(avro.NewDeserializer[any](registry(t, text), nil))
+		return allocated(func() { require.NoError(t, d.Preflight(t.Context(), "t")) })
+	}
+	assert.Less(t, preflight(1000), 20*preflight(100))
+}
+
+func TestABareStringCostsLittleBesideALargeEnum(t *testing.T) {
+	write := func(n int) uint64 {
+		s := avro.MustParse(quoted(`{'type':'array','items':['string',{'type':'enum','name':'E','symbols':[` + list(n, `'S#'`) + `]}]}`))
+		values := strings.Split(list(n, "x#"), ",")
+		return allocated(func() { must(s.Marshal(values)) })
+	}
+	assert.Less(t, write(1000), 20*write(100))
+}

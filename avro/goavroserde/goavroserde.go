@@ -62,10 +62,14 @@ func NewDeserializer(c *registryclient.Client, reader *goavro.Codec, opts ...ser
 	if err != nil {
 		return nil, err
 	}
+	check := vetter(root, &cfg.Limits)
 	return serde.NewDeserializer(c, cfg, bind.Reader(root, func(s *plan.Step) (bind.Decode[any], error) {
 		return func(data []byte, dst *any) error {
 			// goavro's bytes alias its input, so this copy is theirs to keep.
 			checked, err := transcode.Append(make([]byte, 0, len(data)+16), s, data, &cfg.Limits)
+			if err == nil {
+				err = check(checked)
+			}
 			if err != nil {
 				return err
 			}

@@ -35,7 +35,7 @@ func (p *parser) leaf(n *schema.Node, v *jsontree.Value) *raw.Failure {
 	case n.Kind == schema.Enum && text:
 		i := n.Index(v.Text)
 		if i < 0 {
-			return raw.Invalidf("the string is not a symbol of %s, which has %.200s", n, fmt.Sprint(n.Symbols))
+			return raw.Invalidf("the string is not a symbol of %s, which has %s", n, n.SomeSymbols())
 		}
 		p.out = raw.AppendLong(p.out, int64(i))
 	case meaning.IsDecimal() && (number || text), meaning == schema.UUID && text:

@@ -21,7 +21,7 @@ type appender = func(dst []byte, p address) ([]byte, error)
 var errNotUTF8 = errors.New("the string is not valid UTF-8; mend it, or make the field bytes")
 
 func notSymbol(n *schema.Node) error {
-	return fmt.Errorf("the value is not a symbol of %s, which has %.200s", n, fmt.Sprint(n.Symbols))
+	return fmt.Errorf("the value is not a symbol of %s, which has %s", n, n.SomeSymbols())
 }
 
 // leaf picks the op for a primitive, fixed or enum; opNothing if t cannot be

@@ -49,6 +49,7 @@ type Step struct {
 	shadows  []Field  // pairs that Java's verdict compares, but that no reader reads
 	moved    bool     // some symbol has another position
 	broken   bool     // in Java's verdict
+	flawed   bool     // it, or a step that it reads by, has a problem
 	doomed   bool     // no value can be read
 }
 

@@ -15,12 +15,12 @@ func (s *Step) Breaks() []format.Break {
 
 // Gaps is every reason why some record would be refused or converted.
 func (s *Step) Gaps() []format.Break {
-	return s.report(false, nil, func(problem) bool { return true })
+	return s.report(false, flawed, func(problem) bool { return true })
 }
 
 // Hazards is the gaps that Java's verdict overlooks.
 func (s *Step) Hazards() []format.Break {
-	return s.report(false, nil, func(p problem) bool { return !p.counted || !s.broken })
+	return s.report(false, flawed, func(p problem) bool { return !p.counted || !s.broken })
 }
 
 // Err reports why no record at all can be read, if so. A writer of some other

@@ -19,6 +19,7 @@ func settle(steps []*Step) {
 			s.choose()
 		}
 	}
+	spread(steps, func(s *Step) *bool { return &s.flawed }, true, (*Step).isFlawed)
 	spread(steps, func(s *Step) *bool { return &s.doomed }, true, (*Step).isDoomed)
 	spread(steps, func(s *Step) *bool { return &s.Same }, false, (*Step).isSame)
 }
@@ -87,6 +88,12 @@ func (s *Step) isBroken() bool {
 	return slices.ContainsFunc(s.problems, func(p problem) bool { return p.counted }) ||
 		s.Elem != nil && s.Elem.broken || slices.ContainsFunc(s.Branches, broken) ||
 		anyField(s.Fields, broken) || anyField(s.shadows, broken)
+}
+
+func flawed(s *Step) bool { return s != nil && s.flawed }
+
+func (s *Step) isFlawed() bool {
+	return len(s.problems) > 0 || flawed(s.Elem) || slices.ContainsFunc(s.Branches, flawed) || anyField(s.Fields, flawed)
 }
 
 func (s *Step) isDoomed() bool {

@@ -146,6 +146,15 @@ func (n *Node) Prop(key string) *jsontree.Value {
 	return (&jsontree.Value{Kind: jsontree.Object, Items: n.Props}).Get(key)
 }
 
+// SomeSymbols lists an enum's first symbols, for a message.
+func (n *Node) SomeSymbols() string {
+	const most = 20
+	if len(n.Symbols) > most {
+		return fmt.Sprintf("%.200s and more", fmt.Sprint(n.Symbols[:most]))
+	}
+	return fmt.Sprintf("%.200s", fmt.Sprint(n.Symbols))
+}
+
 // String describes the type for people, in a few words.
 func (n *Node) String() string { return n.describe(0) }
 
