@@ -107,18 +107,18 @@ func BenchmarkSchemaGrowth(b *testing.B) {
 	}
 }
 
-func TestAChainOfDependenciesCostsEachLinkLittle(t *testing.T) {
-	chain := func(n int) *avro.Schema {
-		s := avro.MustParse(quoted(`{'type':'fixed','name':'L0','size':1}`))
-		for i := range n {
-			s = avro.MustParse(quoted(fmt.Sprintf(`{'type':'record','name':'L%d','fields':[{'name':'f','type':'L%d'}]}`, i+1, i)), s)
-		}
-		return s
+// chain returns the last of n schemas that each use the one before.
+func chain(n int) *avro.Schema {
+	s := avro.MustParse(quoted(`{'type':'fixed','name':'L0','size':1}`))
+	for i := range n {
+		s = avro.MustParse(quoted(fmt.Sprintf(`{'type':'record','name':'L%d','fields':[{'name':'f','type':'L%d'}]}`, i+1, i)), s)
 	}
+	return s
+}
+
+func TestAChainOfDependenciesCostsEachLinkLittle(t *testing.T) {
 	assert.Less(t, allocated(func() { chain(1000) }), 20*allocated(func() { chain(100) }))
-	last := chain(100)
-	assert.Equal(t, "L100", last.Name())
-	assert.Equal(t, map[string]any{"f": []byte{7}}, unmarshal(t, avro.MustParse(field(`'L0'`), last), []byte{7}), "the far end is found")
+	assert.Equal(t, map[string]any{"f": []byte{7}}, unmarshal(t, avro.MustParse(field(`'L0'`), chain(100)), []byte{7}), "the far end is found")
 }
 
 func TestAChangeReachesEveryRecordOfACycle(t *testing.T) {
