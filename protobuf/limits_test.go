@@ -96,3 +96,32 @@ func TestMaxBytesCountsWhatARecordExpandsTo(t *testing.T) {
 	_, err := write(r, &testpb.Kinds{OneBytes: make([]byte, 10_000)}, serde.UseID(kinds), small)
 	assert.ErrorContains(t, err, "MaxBytes")
 }
+
+func TestAListInPartsIsJoinedUpToALimit(t *testing.T) {
+	r := newRegistry(t)
+	id := r.register("kinds", testpb.Source("test_kinds.proto"))
+	for name, part := range map[string]string{
+		"varints":                "ba010102",
+		"fixed":                  "da01080100000000000000",
+		"between unpacked items": "b80102 ba010102",
+		"in a merged message":    "ea0104 ba010102",
+		"merged twice over":      "ea0107 ea0104 ba010102",
+		"in a oneof":             "820204 ba010102",
+		"at a far number":        "c23e04 ba010102 1801",
+	} {
+		for _, decode := range []readFunc{read[testpb.Kinds], readDynamic} {
+			data, want := record(id, "00"+strings.Repeat(part, 100)), &testpb.Kinds{}
+			require.NoError(t, proto.Unmarshal(data[6:], want))
+			got, err := decode(r, data)
+			require.NoError(t, err, name)
+			assert.Equal(t, proto.Size(want), proto.Size(got), name)
+			_, err = decode(r, record(id, "00"+strings.Repeat(part, 100_000)))
+			require.ErrorIs(t, err, serde.ErrInvalid, name)
+			require.ErrorContains(t, err, "split into so many parts", name)
+		}
+	}
+	for name, item := range map[string]string{"a list's items": "d20104 ba010102", "a map's values": "e20106 1204 ba010102"} {
+		_, err := readDynamic(r, record(id, "00"+strings.Repeat(item, 20_000)))
+		require.NoError(t, err, "%s are not parts", name)
+	}
+}

@@ -79,7 +79,8 @@ func (f *fill) message(l *layout, m unsafe.Pointer, i, end, depth int) bool {
 		from := i
 		i += int(v)
 		if s.store == storePacked {
-			if f.room -= 8 * min(int(v), f.room/8+1); f.room < 0 || !l.merge(m, b[start:i], depth) {
+			// A list in several parts is left to the scan, which bounds the cost of joining them.
+			if f.room -= 8 * min(int(v), f.room/8+1); f.room < 0 || s.isSet(m) || !l.merge(m, b[start:i], depth) {
 				return false
 			}
 		} else if !f.body(s, m, from, i, depth) {
@@ -126,12 +127,17 @@ func (f *fill) body(s *slot, m unsafe.Pointer, from, to, depth int) bool {
 		put(s, m, append([]byte{}, f.payload[from:to]...))
 		return f.room >= 0
 	}
-	if s.shape != shapeList && *(*unsafe.Pointer)(unsafe.Add(m, s.offset)) != nil {
+	if s.shape != shapeList && s.isSet(m) {
 		return false // a second occurrence, which may have to be merged
 	}
 	inner := reflect.New(s.inner.typ).UnsafePointer()
 	put(s, m, inner)
 	return f.message(s.inner, inner, from, to, depth-1)
+}
+
+// isSet reports whether a pointer, a slice or a oneof is not nil, which each shows in its first word.
+func (s *slot) isSet(m unsafe.Pointer) bool {
+	return *(*unsafe.Pointer)(unsafe.Add(m, s.offset)) != nil
 }
 
 // cut returns payload[from:to] as a string. Neighbours share one allocation.
@@ -190,8 +196,9 @@ func (f *fill) byRuntime(l *layout, m unsafe.Pointer, b []byte, start, depth int
 		}
 		end += n
 	}
-	s := scan{room: f.room}
-	if s.message(l.plan, b[start:end], depth) != nil || s.room < 0 || !l.merge(m, b[start:end], depth) {
+	s := scan{room: f.room, size: len(f.payload)}
+	// A later run could continue a packed list of this one, which only a whole scan sees.
+	if s.message(l.plan, b[start:end], depth) != nil || s.room < 0 || s.packs && end < len(b) || !l.merge(m, b[start:end], depth) {
 		return -1
 	}
 	f.room = s.room

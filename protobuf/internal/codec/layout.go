@@ -152,7 +152,7 @@ func (ls *layouts) add(l *layout, f protoreflect.FieldDescriptor, s slot, value 
 	own := wireType(f.Kind())
 	l.slots[protowire.EncodeTag(f.Number(), own)] = s
 	if f.IsList() && own != protowire.BytesType {
-		l.slots[protowire.EncodeTag(f.Number(), protowire.BytesType)] = slot{store: storePacked}
+		l.slots[protowire.EncodeTag(f.Number(), protowire.BytesType)] = slot{store: storePacked, offset: s.offset}
 	}
 }
 

@@ -16,13 +16,15 @@ const notUTF8 = "the string is not valid UTF-8; use a bytes field for binary dat
 // A scan is one pass over one payload.
 type scan struct {
 	room      int  // what is left of MaxBytes
+	size      int  // of the payload
+	packs     bool // whether it met a packed list
 	unknown   bool // whether it met a field that the reader lacks
 	irregular bool // whether it met something that vtprotobuf reads unlike the runtime
 }
 
 // run checks a whole payload.
 func (s *scan) run(p *plan, b []byte, limits *format.Limits) *format.Fault {
-	s.room = limits.MaxBytes - len(b)
+	s.room, s.size = limits.MaxBytes-len(b), len(b)
 	if fault := s.message(p, b, limits.MaxDepth); fault != nil {
 		return fault
 	}
@@ -39,9 +41,9 @@ func (s *scan) message(p *plan, b []byte, depth int) *format.Fault {
 			return fault
 		}
 	}
-	steps := p.steps
+	steps, seen := p.steps, uint64(0) // seen has a bit for each field number, modulo 64
 	for i := 0; i < len(b); {
-		tag := uint64(b[i])
+		at, tag := i, uint64(b[i])
 		if i++; tag >= 0x80 {
 			var n int
 			if tag, n = binary.Uvarint(b[i-1:]); n <= 0 {
@@ -49,6 +51,11 @@ func (s *scan) message(p *plan, b []byte, depth int) *format.Fault {
 			}
 			i += n - 1
 		}
+		bit := uint64(1) << (tag >> 3 & 63)
+		if s.packs && seen&bit != 0 && !s.affords(p, tag, b[:at]) {
+			return p.invalid(tag, "the field is split into so many parts that joining them would copy more than MaxBytes; have the producer write it once")
+		}
+		seen |= bit
 		var next step
 		if tag < uint64(len(steps)) {
 			next = steps[tag]
@@ -121,8 +128,28 @@ func skipVarint(b []byte, i int) int {
 	return len(b) + 1
 }
 
+// affords charges for a field that may continue a packed list, at any depth,
+// which is among the fields before it. The runtime copies the whole list for
+// each part, and would so take time by the square of the payload's size.
+func (s *scan) affords(p *plan, tag uint64, before []byte) bool {
+	number, t := protowire.DecodeTag(tag)
+	if t != protowire.BytesType && t != protowire.StartGroupType {
+		return true
+	}
+	f := p.desc.Fields().ByNumber(number)
+	if f == nil {
+		return true
+	}
+	merged, packed := f.Message() != nil && f.Cardinality() != protoreflect.Repeated, f.IsList() && wireType(f.Kind()) != t
+	if !merged && !packed || count(before, number) == 0 {
+		return true
+	}
+	s.room -= 8 * min(s.size, s.room/8+1)
+	return s.room >= 0
+}
+
 func (s *scan) packed(kind step, b []byte) bool {
-	if kind != stepVarints {
+	if s.packs = true; kind != stepVarints {
 		return len(b)%(4<<(kind-stepFixed32s)) == 0
 	}
 	i := 0
