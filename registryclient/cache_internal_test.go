@@ -19,3 +19,17 @@ func TestACacheIsBoundedInBytes(t *testing.T) {
 	assert.Len(t, keys, maxCacheBytes>>20)
 	assert.NotNil(t, c.get(idKey(999)))
 }
+
+func TestOnlyAnIDThatCannotBeNewIsRecheckedAtOnce(t *testing.T) {
+	g := newFloodGate()
+	assert.Equal(t, recheckAfter, g.pause(idKey(1<<30)), "nothing is known of this registry's ids")
+	g.good(100_001)
+	for id, hurried := range map[int32]bool{-5: true, 0: true, 7: false, 100_002: false, 900_000: false, 1 << 30: true} {
+		assert.Equal(t, hurried, g.pause(idKey(id)) == 0, id)
+	}
+	assert.Equal(t, recheckAfter, g.pause(key{call: callSchemaByGUID, digest: "a"}))
+	for range unknownBurst {
+		g.budget.Reserve()
+	}
+	assert.Equal(t, recheckAfter, g.pause(idKey(1<<30)), "a long run is paced")
+}

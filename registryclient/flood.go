@@ -25,6 +25,11 @@ const (
 	// nearIDs is how far from the ids known to be good a new good one is expected.
 	nearIDs     = 256
 	refusedKept = 16384
+
+	// recheckAfter lets a lagging node catch up before an id is called unknown.
+	recheckAfter = 150 * time.Millisecond
+	// remoteIDs is how far above the good ids no node can merely be lagging.
+	remoteIDs = 1 << 20
 )
 
 var errFlood = fmt.Errorf("%w: not sent, as too many unknown ids were asked for just now; try again", ErrUnavailable)
@@ -74,6 +79,19 @@ func (g *floodGate) pass(k key, patience time.Duration, fetch func() (any, error
 		g.budget.Reserve()
 	}
 	return value, err
+}
+
+// pause returns how long to wait before a denial of k is re-checked. An id that
+// cannot be new needs none. Once half the budget is spent it waits all the same,
+// which keeps a caller who asks for one id at a time from spending the rest.
+func (g *floodGate) pause(k key) time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	junk := k.call == callSchemaByID && (k.id <= 0 || g.highest > 0 && int64(k.id) > g.highest+remoteIDs)
+	if junk && g.budget.Tokens() > unknownBurst/2 {
+		return 0
+	}
+	return recheckAfter
 }
 
 var keySeed = maphash.MakeSeed()

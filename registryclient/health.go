@@ -21,6 +21,7 @@ const (
 type health struct {
 	observers observers
 	outage    atomic.Pointer[outage]
+	answers   atomic.Uint64 // how many calls were answered
 	// A request that has failed before has its own allowance of probes, so that
 	// one which always fails cannot hide a healthy registry from the others.
 	failed                 *lru.Cache[string, struct{}]
@@ -56,8 +57,10 @@ func (h *health) probe(r *request) error {
 	return fmt.Errorf("not sent, as the last request failed: %w", *current.cause.Load())
 }
 
-func (h *health) note(r *request, o outcome) {
+// note records the outcome of a call that began at the given count of answers.
+func (h *health) note(r *request, o outcome, answers uint64) {
 	if o.answered() {
+		h.answers.Add(1)
 		if ended := h.outage.Swap(nil); ended != nil {
 			h.failed.Purge()
 			h.observers.emit(Event{Kind: EventOutageEnded, Call: r.call, Duration: time.Since(ended.began)})
@@ -65,6 +68,9 @@ func (h *health) note(r *request, o outcome) {
 		return
 	}
 	h.failed.Add(r.path, struct{}{})
+	if h.answers.Load() != answers {
+		return // the registry has answered others since, so this may be old news
+	}
 	next := &outage{began: time.Now()}
 	next.cause.Store(&o.err)
 	if h.outage.CompareAndSwap(nil, next) {

@@ -6,11 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 )
-
-// recheckAfter lets a lagging node catch up before an id is called unknown.
-const recheckAfter = 150 * time.Millisecond
 
 // SchemaByID returns the schema with an id. It is fetched once, and then kept
 // until the cache is full. [ErrUnknownID] is remembered for a few seconds.
@@ -64,7 +60,7 @@ func (c *Client) fetchSchema(ctx context.Context, k key, route request) (*answer
 	r := expecting(route, document.hasText)
 	reply, err := c.flood.pass(k, c.transport.timeout, func() (any, error) { return c.transport.send(ctx, r) })
 	if errors.Is(err, ErrUnknownID) {
-		if err = sleep(ctx, recheckAfter); err == nil {
+		if err = sleep(ctx, c.flood.pause(k)); err == nil {
 			reply, err = c.transport.recheck(ctx, r)
 		}
 	}

@@ -204,3 +204,57 @@ func TestHungIDsDelayNoOther(t *testing.T) {
 		assert.NoError(t, err)
 	})
 }
+
+func TestASilentReadIsSentAgainBeforeItsTimeout(t *testing.T) {
+	t.Parallel()
+	m := serve(t, inTurn(hang, reply(200, stringSchema)))
+	_, err := hasty(t, m.URL, registryclient.WithTimeout(4*time.Second)).SchemaByID(t.Context(), 1)
+	require.NoError(t, err)
+	assert.Equal(t, 2, m.count())
+}
+
+func TestARequestThatStillHangsDoesNotOutlastTheOutage(t *testing.T) {
+	t.Parallel()
+	for name, call := range map[string]func(context.Context, *registryclient.Client) error{
+		"by id": func(ctx context.Context, c *registryclient.Client) error { return failure(c.SchemaByID(ctx, 1)) },
+		"look-up": func(ctx context.Context, c *registryclient.Client) error {
+			return failure(c.Lookup(ctx, "s", record("R")))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := newClient(t, serve(t, inTurn(hang, latestIs(1))).URL, registryclient.WithTimeout(time.Hour))
+			eventually(t, func(collect *assert.CollectT) {
+				ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+				defer cancel()
+				assert.NoError(collect, call(ctx, c))
+			})
+		})
+	}
+}
+
+func TestAFailureThatOthersOvertookIsNoOutage(t *testing.T) {
+	t.Parallel()
+	late, release := held(drop)
+	m := serve(t, inTurn(late, reply(200, stringSchema)))
+	var events journal
+	c := hasty(t, m.URL, registryclient.WithTimeout(time.Hour), events.option())
+	together(2, func(i int) {
+		if i == 0 {
+			assert.ErrorIs(t, failure(c.SchemaByID(t.Context(), 1)), registryclient.ErrUnavailable)
+			return
+		}
+		defer release()
+		assert.Eventually(t, func() bool { return m.count() == 1 }, patience, tick)
+		assert.NoError(t, failure(c.SchemaByID(t.Context(), 2)))
+	})
+	assert.Empty(t, events.of(registryclient.EventOutageBegan))
+}
+
+func TestAMissingRouteIsAskedOnceOfEachURL(t *testing.T) {
+	t.Parallel()
+	m := serve(t, routed(nil))
+	_, err := newClient(t, m.URL+","+m.URL).Latest(t.Context(), "s")
+	requireClass(t, err, registryclient.ErrUnavailable)
+	assert.Equal(t, 2, m.count())
+}

@@ -64,6 +64,12 @@ type outcome struct {
 // answered reports whether the registry spoke, even if to refuse.
 func (o outcome) answered() bool { return !errors.Is(o.err, ErrUnavailable) }
 
+// misrouted reports whether the reply was a 404, which a retry so soon would only get again.
+func (o outcome) misrouted() bool {
+	e, ok := errors.AsType[*Error](o.err)
+	return ok && e.Status == http.StatusNotFound
+}
+
 // attempt sends r to one URL, and once more if a new token may mend a 401.
 func (t *transport) attempt(ctx context.Context, e *endpoint, r *request) outcome {
 	if left := e.resting.left(); left > 0 {

@@ -164,13 +164,18 @@ func (c *Client) fallBack(q *question, fallback *answer) (*answer, error) {
 // standing is the answer that serves meanwhile, if there is one.
 func (c *Client) launch(ctx context.Context, q *question, standing *answer) <-chan singleflight.Result {
 	changes := c.changesFor(q.key)
-	return c.flights.DoChan(q.flight(changes), func() (any, error) {
+	flight := q.flight(changes)
+	return c.flights.DoChan(flight, func() (any, error) {
 		// The request before this one may have ended since the caller looked.
 		if e := c.usable(q); e != nil && e.fresh() {
 			return e.answer, nil
 		}
 		if err := c.misses.recall(q.key); err != nil {
 			return nil, err
+		}
+		// A later caller is not tied to a request that hangs, where answers cannot overtake one another.
+		if q.byID() || q.call == callLookup {
+			defer time.AfterFunc(briefWait, func() { c.flights.Forget(flight) }).Stop()
 		}
 		ctx := context.WithoutCancel(ctx)
 		a, err := q.fetch(ctx)

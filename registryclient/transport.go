@@ -38,7 +38,7 @@ func (t *transport) send(ctx context.Context, r *request) (any, error) {
 	if ctx.Err() != nil {
 		return nil, abandoned(ctx)
 	}
-	retries := t.retries
+	retries, answers := t.retries, t.health.answers.Load()
 	if t.health.down() {
 		if err := t.health.probe(r); err != nil {
 			return nil, err
@@ -49,7 +49,7 @@ func (t *transport) send(ctx context.Context, r *request) (any, error) {
 	if !o.answered() && ctx.Err() != nil {
 		return nil, abandoned(ctx)
 	}
-	t.health.note(r, o)
+	t.health.note(r, o, answers)
 	return o.value, o.err
 }
 
@@ -66,8 +66,8 @@ func (t *transport) persist(ctx context.Context, r *request, retries int) outcom
 		asking += time.Since(began)
 		pause := pauses.NextBackOff() + t.rest()
 		allowance -= pause
-		// A registry that hangs is given two timeouts, and not one for each retry.
-		if o.answered() || try >= retries || allowance < 0 || asking/2 >= t.timeout || sleep(ctx, pause) != nil {
+		// A registry that hangs is given one timeout, and not one for each retry.
+		if o.answered() || o.misrouted() || try >= retries || allowance < 0 || asking >= t.timeout || sleep(ctx, pause) != nil {
 			return o
 		}
 	}
@@ -85,7 +85,7 @@ func (t *transport) rest() time.Duration {
 // round asks the URLs in turn, from the one that answered last, until one answers.
 func (t *transport) round(ctx context.Context, r *request) outcome {
 	if len(t.endpoints) == 1 {
-		return t.attempt(ctx, t.endpoints[0], r)
+		return t.insist(ctx, t.endpoints[0], r)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -115,6 +115,30 @@ func (t *transport) round(ctx context.Context, r *request) outcome {
 				return got.outcome
 			}
 		}
+	}
+}
+
+// insist asks the only URL. A read that is still silent at half its timeout is
+// sent again beside the first, since often just one connection is dead.
+func (t *transport) insist(ctx context.Context, e *endpoint, r *request) outcome {
+	if r.writes {
+		return t.attempt(ctx, e, r)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	second := make(chan outcome, 1)
+	defer time.AfterFunc(t.timeout/2, func() {
+		if o := t.attempt(ctx, e, r); o.answered() {
+			second <- o
+			cancel()
+		}
+	}).Stop()
+	first := t.attempt(ctx, e, r)
+	select {
+	case o := <-second:
+		return o
+	default:
+		return first
 	}
 }
 
