@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -141,5 +142,24 @@ func TestRecordNameIsTheMessagesFullName(t *testing.T) {
 	for _, opts := range [][]serde.Option{nil, {serde.UseLatest()}} {
 		s := must(protobuf.NewSerializer[testpb.Order_Line](r.client, append(opts, serde.WithSubject(serde.RecordName))...))
 		assert.NoError(t, s.Preflight(t.Context(), "t"))
+	}
+}
+
+func TestRefusedRecordsDoNotHammerTheRegistry(t *testing.T) {
+	respelled := file("message Money { int64 minor_units = 2; string currency = 1; }")
+	for _, refused := range []int{3, 300} {
+		r := newRegistry(t)
+		r.register("t-value", file("message Money { string currency = 1; }"))
+		s := must(protobuf.NewSerializer[testpb.Money](must(registryclient.New(r.URL))))
+		for range refused {
+			_, err := s.Serialize(t.Context(), "t", money())
+			require.ErrorIs(t, err, registryclient.ErrNotRegistered)
+		}
+		assert.Less(t, r.Requests(), 60)
+		r.register("t-value", respelled)
+		if refused == 3 {
+			require.NoError(t, s.Preflight(t.Context(), "t"), "the first few refusals are not remembered")
+		}
+		assert.Eventually(t, func() bool { return s.Preflight(t.Context(), "t") == nil }, time.Minute, 10*time.Millisecond)
 	}
 }

@@ -105,7 +105,7 @@ func WithSnapshot(snapshot *Snapshot) Option {
 type CallOption func(*callOptions)
 
 type callOptions struct {
-	normalize, deleted, permanent, force bool
+	normalize, deleted, permanent, force, throttled bool
 
 	match   func(*Schema) bool
 	against int
@@ -125,6 +125,10 @@ func Permanently() CallOption { return func(o *callOptions) { o.permanent = true
 
 // Force lets SetMode choose [Import] where schemas are already registered.
 func Force() CallOption { return func(o *callOptions) { o.force = true } }
+
+// Throttled is for a caller who may ask Versions for every record. After a few
+// calls in a row, each answer is reused for a second.
+func Throttled() CallOption { return func(o *callOptions) { o.throttled = true } }
 
 // Against makes CheckCompatible compare with one version, whatever the level.
 func Against(version int) CallOption { return func(o *callOptions) { o.against = version } }

@@ -3,6 +3,7 @@ package registryclient
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -149,14 +150,28 @@ func (c *Client) versionQuestion(subject string, version int, deleted bool) *que
 	return q
 }
 
-// Versions returns a subject's version numbers in order. It asks the registry each time.
+// Versions returns a subject's version numbers in order. It asks the registry
+// each time, unless [Throttled].
 func (c *Client) Versions(ctx context.Context, subject string, opts ...CallOption) ([]int, error) {
-	a, err := c.resolveSubject(ctx, c.versionsQuestion(subject, gather(opts).deleted))
+	o := gather(opts)
+	q := c.versionsQuestion(subject, o.deleted)
+	// A row of calls is counted as a row of refusals is, under a key of its own.
+	row := key{call: "Throttled", subject: q.subject, deleted: o.deleted}
+	if e := c.bySubject.get(q.key); o.throttled && e != nil && errors.Is(c.misses.recall(row), errAsked) {
+		c.emit(EventCacheHit, q.key, nil)
+		return slices.Clone(e.numbers), nil
+	}
+	a, err := c.resolveSubject(ctx, q)
 	if err != nil {
 		return nil, during(err, "versions of subject %q", subject)
 	}
+	if o.throttled {
+		c.misses.note(row, errAsked)
+	}
 	return slices.Clone(a.numbers), nil
 }
+
+var errAsked = errors.New("asked just now")
 
 func (c *Client) versionsQuestion(subject string, deleted bool) *question {
 	k := key{call: callVersions, subject: c.context.shorten(subject), deleted: deleted}

@@ -29,7 +29,7 @@ func (l *lookup) byMeaning(ctx context.Context, subject string, local *format.Lo
 	if !ok {
 		return nil, nil
 	}
-	numbers, err := l.client.Versions(ctx, subject)
+	numbers, err := l.client.Versions(ctx, subject, registryclient.Throttled())
 	if err != nil {
 		return nil, unlessAbsent(err)
 	}
