@@ -21,7 +21,9 @@ import (
 //
 // A record that breaks its own schema is a serde.ErrInvalid. An enum value, a
 // oneOf branch or a record type that the reader lacks is a serde.ErrStranger.
-// Any other valid record that the reader or T cannot take is a serde.ErrUnreadable.
+// Any other valid record that the reader or T cannot take is a serde.ErrUnreadable,
+// but for a number past 64 bits or a value that a type's own parser refuses,
+// which are serde.ErrInvalid.
 func NewDeserializer[T any](c *registryclient.Client, reader *Schema, opts ...serde.Option) (*serde.Deserializer[T], error) {
 	cfg, err := format.Configure(registryclient.JSON, format.Reading, opts)
 	if err != nil {

@@ -93,7 +93,7 @@ func (c compiler) listDecoder(typ reflect.Type) decodeFunc {
 		n := s.doc.Len(t)
 		switch {
 		case !empty.IsValid() && n > v.Len():
-			return s.unreadable(t, nil, "the array has more items than a Go %v holds; use a slice", typ)
+			return s.unreadable(t, "the array has more items than a Go %v holds; use a slice", typ)
 		case empty.IsValid() && n == 0:
 			v.Set(empty)
 		case empty.IsValid():
@@ -134,7 +134,7 @@ func (c compiler) mapDecoder(typ reflect.Type) decodeFunc {
 				return err
 			}
 			if v.SetMapIndex(key, value); v.Len() != n {
-				return s.unreadable(k, nil, "two names are the same Go %v, so one value would be lost; use string keys", typ.Key())
+				return s.outlier(k, nil, "two names are the same Go %v, so one value would be lost; use string keys", typ.Key())
 			}
 		}
 		return nil

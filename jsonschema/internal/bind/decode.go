@@ -89,8 +89,15 @@ func (s *state) spend(count int, size uintptr) error {
 	return nil
 }
 
-func (s *state) unreadable(t int, cause error, text string, args ...any) error {
-	fault := format.Faultf(format.ErrUnreadable, s.doc.Pointer(t), text, args...)
+// unreadable is for a value that shows the Go type to be the wrong one.
+func (s *state) unreadable(t int, text string, args ...any) error {
+	return format.Faultf(format.ErrUnreadable, s.doc.Pointer(t), text, args...)
+}
+
+// outlier is for a value that the Go type was rightly chosen for and still
+// cannot take. Any producer can send one, so it must not halt the consumer.
+func (s *state) outlier(t int, cause error, text string, args ...any) error {
+	fault := format.Faultf(format.ErrInvalid, s.doc.Pointer(t), text, args...)
 	fault.Cause = cause
 	return fault
 }
@@ -100,5 +107,5 @@ func (s *state) mismatch(t int, v reflect.Value) error {
 	if s.doc.Kind(t) == tape.Null {
 		return nil
 	}
-	return s.unreadable(t, nil, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
+	return s.unreadable(t, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
 }

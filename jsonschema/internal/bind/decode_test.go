@@ -47,7 +47,7 @@ func agreeOn[T any](t *testing.T, text string) {
 	decoder.UseNumber()
 	wantErr := decoder.Decode(&want)
 	if got, err := decode[T](t, text); wantErr != nil {
-		require.ErrorIs(t, err, format.ErrUnreadable, "%T from %.60s", want, text)
+		require.ErrorAs(t, err, new(*format.Fault), "%T from %.60s", want, text)
 	} else {
 		require.NoError(t, err, "%T from %.60s", want, text)
 		require.Equal(t, want, got, "%T from %.60s", want, text)
@@ -120,7 +120,7 @@ func TestDeparturesKeepDataRight(t *testing.T) {
 	_, err = decode[[1]int](t, `[1,2]`)
 	require.ErrorIs(t, err, format.ErrUnreadable)
 	_, err = decode[map[int]int](t, `{"1":1,"01":2}`)
-	require.ErrorIs(t, err, format.ErrUnreadable)
+	require.ErrorIs(t, err, format.ErrInvalid)
 	_, err = decode[[]time.Time](t, `["secret"]`)
 	require.ErrorAs(t, err, new(*time.ParseError))
 	assert.NotContains(t, err.Error(), "secret")
@@ -138,4 +138,28 @@ func TestDynamicValuesEncodeAsInEncodingJSON(t *testing.T) {
 	got, err := bind.Append(nil, &value)
 	require.NoError(t, err)
 	assert.Equal(t, want.String(), string(got)+"\n")
+}
+
+func failure[T any](t *testing.T, text string) error {
+	_, err := decode[T](t, text)
+	return err
+}
+
+func TestAWrongGoTypeIsToldFromAnOutlier(t *testing.T) {
+	type quoted struct {
+		N int `json:",string"`
+	}
+	for i, err := range []error{
+		failure[int](t, `"1"`), failure[int](t, `0.5`), failure[int32](t, `3000000000`), failure[uint64](t, `-1`),
+		failure[float32](t, `1e300`), failure[time.Time](t, `1`), failure[quoted](t, `{"N":1}`),
+	} {
+		require.ErrorIs(t, err, format.ErrUnreadable, i)
+	}
+	for i, err := range []error{
+		failure[int64](t, `1e30`), failure[int8](t, `-9223372036854775809`), failure[uint64](t, `18446744073709551616`),
+		failure[float64](t, `1e999`), failure[time.Time](t, `"2016-12-31T23:59:60Z"`), failure[[]byte](t, `"?"`),
+		failure[netip.Addr](t, `"a"`), failure[big.Int](t, `0.5`), failure[map[int]int](t, `{"a":1}`), failure[quoted](t, `{"N":"a"}`),
+	} {
+		require.ErrorIs(t, err, format.ErrInvalid, i)
+	}
 }

@@ -30,8 +30,13 @@ func decodeString(s *state, t int, v reflect.Value) error {
 	return nil
 }
 
-func (s *state) overflow(t int, v reflect.Value) error {
-	return s.unreadable(t, nil, "a Go %v cannot hold the number; use a wider type, or json.Number", v.Type())
+// overflow is the result for a number that v cannot hold. vast means that the
+// widest type of v's kind could not either.
+func (s *state) overflow(t int, v reflect.Value, vast bool) error {
+	if vast {
+		return s.outlier(t, nil, "the number is too large for a Go %v, or for 64 bits; if it is real, use json.Number", v.Type())
+	}
+	return s.unreadable(t, "a Go %v cannot hold the number; use a wider type, or json.Number", v.Type())
 }
 
 func decodeInt(s *state, t int, v reflect.Value) error {
@@ -46,7 +51,7 @@ func decodeInt(s *state, t int, v reflect.Value) error {
 		}
 	}
 	if !ok || v.OverflowInt(n) {
-		return s.overflow(t, v)
+		return s.overflow(t, v, !ok && s.doc.Whole(t))
 	}
 	v.SetInt(n)
 	return nil
@@ -62,7 +67,7 @@ func decodeUint(s *state, t int, v reflect.Value) error {
 		n, negative, ok = s.doc.Magnitude(t)
 	}
 	if !ok || negative || v.OverflowUint(n) {
-		return s.overflow(t, v)
+		return s.overflow(t, v, !ok && s.doc.Whole(t))
 	}
 	v.SetUint(n)
 	return nil
@@ -75,7 +80,8 @@ func floatDecoder(bits int) decodeFunc {
 		}
 		f, err := strconv.ParseFloat(string(s.doc.Raw(t)), bits)
 		if err != nil {
-			return s.overflow(t, v)
+			_, err = strconv.ParseFloat(string(s.doc.Raw(t)), 64)
+			return s.overflow(t, v, err != nil)
 		}
 		v.SetFloat(f)
 		return nil
@@ -121,7 +127,7 @@ func (s *state) refused(t int, v reflect.Value, err error) error {
 	if err == nil {
 		return nil
 	}
-	return s.unreadable(t, err, "a Go %v does not take this %v; change the Go type, or see the cause with errors.As", v.Type(), s.doc.Kind(t))
+	return s.outlier(t, err, "a Go %v does not take this %v; if it is real, change the Go type; see the cause with errors.As", v.Type(), s.doc.Kind(t))
 }
 
 // decodeUnmarshaler passes a copy, since methods that keep their argument are a common slip.
@@ -171,7 +177,7 @@ func quotedDecoder(inner decodeFunc) decodeFunc {
 		}
 		s.quoted.Release()
 		if err != nil {
-			return s.unreadable(t, nil, "the string does not hold a Go %v, as the field's string option asks", v.Type())
+			return s.outlier(t, nil, "the string does not hold a Go %v, as the field's string option asks", v.Type())
 		}
 		return nil
 	}

@@ -104,7 +104,7 @@ func (f *fieldDecoder) set(s *state, t int, v reflect.Value) error {
 		v = v.Field(i)
 	}
 	if !v.CanSet() && (v.Kind() != reflect.Struct || implements(v.Type(), unmarshalerType, textUnmarshalerType)) {
-		return s.unreadable(t, nil, "field %s cannot be set through the embedded %v, which is not exported; export it", f.goName, v.Type())
+		return s.unreadable(t, "field %s cannot be set through the embedded %v, which is not exported; export it", f.goName, v.Type())
 	}
 	return f.decode(s, t, v)
 }
