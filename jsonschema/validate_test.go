@@ -223,3 +223,22 @@ func TestSchemaThatWasNotParsed(t *testing.T) {
 		assert.Empty(t, s.Title()+s.String())
 	}
 }
+
+func TestABacktrackingPatternTakesALongString(t *testing.T) {
+	s := parse(t, `{"pattern":"^((?!no).)*$"}`)
+	long := strings.Repeat("a", 50_000)
+	require.NoError(t, s.Validate([]byte(`"`+long+`"`)))
+	assert.ErrorContains(t, s.Validate([]byte(`"`+long+`no"`)), "must match")
+}
+
+func TestRegularExpressionsInARecordAreBounded(t *testing.T) {
+	s := parse(t, `{"items":{"format":"regex"}}`)
+	require.NoError(t, s.Validate([]byte(`["^a+$","(?=a)\\u0061"]`)))
+	require.ErrorContains(t, s.Validate([]byte(`["("]`)), "valid regex")
+	nested := strings.Repeat("(?=a", 200_000) + strings.Repeat(")", 200_000)
+	require.ErrorContains(t, s.Validate([]byte(`["`+nested+`"]`)), "valid regex")
+	folded := strings.Repeat(`"(?i)[B-\\x{1e942}]",`, 30_000)
+	require.ErrorContains(t, s.Validate([]byte(`[`+folded+`0]`)), "time limit")
+	_, err := jsonschema.Parse(`{"pattern":"` + nested + `"}`)
+	assert.Error(t, err)
+}

@@ -36,7 +36,20 @@ func (v *validator) string(n *schema.Node, t int) bool {
 	if n.Pattern != nil && !v.matches(n.Pattern, t) {
 		return v.fail(n, t, rulePattern)
 	}
+	if n.SlowFormat {
+		return v.timedFormat(n, t)
+	}
 	return n.Format == nil || n.Format(text) || v.fail(n, t, ruleFormat)
+}
+
+func (v *validator) timedFormat(n *schema.Node, t int) bool {
+	if v.patternTime <= 0 {
+		return v.giveUp(t, "format: the document's regular expressions take past the time limit to parse")
+	}
+	start := time.Now()
+	ok := n.Format(v.doc.Text(t))
+	v.patternTime -= time.Since(start)
+	return ok || v.fail(n, t, ruleFormat)
 }
 
 func (v *validator) matches(p *schema.Pattern, t int) (matched bool) {
@@ -46,7 +59,7 @@ func (v *validator) matches(p *schema.Pattern, t int) (matched bool) {
 		v.patternTime -= spent
 	}
 	if v.patternTime <= 0 {
-		return v.giveUp(t, "pattern "+p.String()+" backtracks past the time limit on this document; simplify the pattern")
+		return v.giveUp(t, "pattern "+p.String()+" backtracks past the time limit, or that of memory, on this document; simplify the pattern")
 	}
 	return matched
 }

@@ -111,7 +111,7 @@ func fillScalar(n *Node, s *lib.Schema) {
 	n.checks(tape.Number, n.Bounds != nil || n.MultipleOf != nil)
 	n.Length = n.newRange("Length", s.MinLength, s.MaxLength)
 	n.Pattern, _ = s.Pattern.(*Pattern)
-	n.Format = formatCheck(s.Format)
+	n.Format, n.SlowFormat = formatCheck(s.Format), s.Format != nil && s.Format.Name == "regex"
 	n.checks(tape.String, n.Length != Unbounded || n.Pattern != nil || n.Format != nil)
 }
 

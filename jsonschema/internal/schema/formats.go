@@ -35,6 +35,9 @@ func formatCheck(f *lib.Format) func([]byte) bool {
 	if f == nil || f.Name == "semver" || f.Name == "period" { // the library's own, which no draft defines
 		return nil
 	}
+	if f.Name == "regex" {
+		return isPattern
+	}
 	common, anyLength := usual[f.Name], f.Name == "uri"
 	return func(text []byte) bool {
 		if common != nil && (anyLength || len(text) <= usualLength) {

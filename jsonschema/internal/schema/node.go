@@ -35,9 +35,10 @@ type Node struct {
 	Bounds     []Bound
 	MultipleOf *Bound
 
-	Length  Range
-	Pattern *Pattern
-	Format  func(text []byte) bool
+	Length     Range
+	Pattern    *Pattern
+	Format     func(text []byte) bool
+	SlowFormat bool // whether Format counts towards PatternTime
 
 	ItemCount, ContainsCount          Range
 	Tuple                             []*Node

@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"sync"
 	"time"
 
@@ -26,13 +28,41 @@ func compilePattern(source string) (p *Pattern, err error) {
 		p.ascii = sync.OnceValue(func() *automaton { return newAutomaton(source) })
 		return p, nil
 	}
-	if p.backtracking, err = regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode); err != nil {
-		if p.backtracking, err = regexp2.Compile(source, regexp2.RE2); err != nil { // Java's forms, such as (?i) and (?>x)
-			return nil, err
-		}
+	if p.backtracking, err = compileBacktracking(source); err != nil {
+		return nil, err
 	}
 	p.backtracking.MatchTimeout = PatternTime
 	return p, nil
+}
+
+const (
+	// maxSource bounds the patterns whose parsing can take time by the square of their length.
+	maxSource = 16 << 10
+	// maxStack is in ints. A repeated group takes about ten for each turn.
+	maxStack = 1 << 24
+)
+
+func compileBacktracking(source string) (*regexp2.Regexp, error) {
+	if len(source) > maxSource {
+		return nil, fmt.Errorf("a pattern that needs backtracking may have at most %d bytes", maxSource)
+	}
+	stack := regexp2.OptionMaxBacktrackingStackSize(maxStack)
+	if compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode, stack); err == nil {
+		return compiled, nil
+	}
+	return regexp2.Compile(source, regexp2.RE2, stack) // Java's forms, such as (?i) and (?>x)
+}
+
+// isPattern is the test of the format "regex". It does not expand repeats, as compiling would.
+func isPattern(text []byte) bool {
+	if len(text) > maxSource {
+		return false
+	}
+	_, err := syntax.Parse(string(text), syntax.Perl)
+	if err != nil {
+		_, err = compileBacktracking(string(text))
+	}
+	return err == nil
 }
 
 func (p *Pattern) String() string { return p.source }
