@@ -263,3 +263,15 @@ func TestConstructionNeedsGeneratedCode(t *testing.T) {
 	_, err = protobuf.NewDynamicDeserializer(client, serde.AutoRegister())
 	assert.ErrorContains(t, err, "AutoRegister")
 }
+
+func TestTextWithNoSyntaxLine(t *testing.T) {
+	r := newRegistry(t)
+	for _, label := range []string{"optional ", ""} {
+		text := "package magicbyte.test; message Money { " + label + "string currency = 1; }"
+		got, err := read[testpb.Money](r, record(r.register("s"+label, text), "00 0a0161"))
+		require.NoError(t, err, label)
+		assertSame(t, &testpb.Money{Currency: "a"}, got)
+	}
+	_, err := protobuf.Parse("message M { required string a = 1; string b = 2; }")
+	assert.ErrorContains(t, err, "no label")
+}

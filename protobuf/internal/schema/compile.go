@@ -61,6 +61,11 @@ func (l *loader) compile(path, text string) (*descriptorpb.FileDescriptorProto, 
 	}
 	parsed, err := parser.ResultFromAST(tree, true, j.handler())
 	if err = j.verdict(err); err != nil {
+		if tree.Syntax == nil && tree.Edition == nil { // text that is not proto2, as with fields that have no label
+			if file, spelled, again := l.compile(path, `syntax = "proto3"; `+strings.TrimPrefix(text, "\ufeff")); again == nil {
+				return file, spelled, nil
+			}
+		}
 		return nil, spelling{}, err
 	}
 	file := parsed.FileDescriptorProto()
