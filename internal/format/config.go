@@ -43,6 +43,8 @@ type Config struct {
 
 	SkipValidation bool // JSON Schema
 	Unframed       bool // JSON Schema
+
+	CountMapEntries bool // Protobuf
 }
 
 // Pinned reports whether the registry, and not the local schema, decides what is written.
