@@ -38,7 +38,7 @@ func (language) JSONReader(reader format.Schema, cfg *format.Config) (format.Rea
 			if reader != nil {
 				file = reader.(toolSchema).File
 			}
-			return codec.Bind(writer, cfg.Limits, codec.NewDynamic(file, cfg.Limits).JSONVariant), nil
+			return codec.Bind(writer, cfg, codec.NewDynamic(file, cfg.Limits).JSONVariant), nil
 		}),
 	}, nil
 }

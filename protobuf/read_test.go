@@ -275,3 +275,13 @@ func TestTextWithNoSyntaxLine(t *testing.T) {
 	_, err := protobuf.Parse("message M { required string a = 1; string b = 2; }")
 	assert.ErrorContains(t, err, "no label")
 }
+
+func TestCountMapEntriesSettlesIndexesThatFitBothWays(t *testing.T) {
+	r := newRegistry(t)
+	id := r.add("message M { map<string, string> m = 1; message A { string s = 1; } message B { string s = 1; } } message N {}")
+	for rest, want := range map[string]string{"040002 0a0161": "M.A", "040004 0a0161": "M.B", "040000 0a0161": "M.A", "0202": "N"} {
+		m, err := readDynamic(r, record(id, rest), protobuf.CountMapEntries())
+		require.NoError(t, err)
+		assert.EqualValues(t, "magicbyte.test."+want, proto.MessageName(m), rest)
+	}
+}

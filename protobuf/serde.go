@@ -64,7 +64,7 @@ func NewDeserializer[T any, P interface {
 	return serde.NewDeserializer(c, cfg, format.Reader[T]{
 		Type: registryclient.Protobuf, Name: string(desc.FullName()),
 		Bind: parsing(func(writer *schema.File) (format.Binding[T], error) {
-			return codec.Bind(writer, cfg.Limits, func(m protoreflect.MessageDescriptor) format.Variant[T] {
+			return codec.Bind(writer, cfg, func(m protoreflect.MessageDescriptor) format.Variant[T] {
 				return codec.GeneratedVariant[T, P](m, cfg.Limits)
 			}), nil
 		}),
@@ -81,9 +81,19 @@ func NewDynamicDeserializer(c *registryclient.Client, opts ...serde.Option) (*se
 	return serde.NewDeserializer(c, cfg, format.Reader[proto.Message]{
 		Type: registryclient.Protobuf,
 		Bind: parsing(func(writer *schema.File) (format.Binding[proto.Message], error) {
-			return codec.Bind(writer, cfg.Limits, codec.NewDynamic(writer, cfg.Limits).Variant), nil
+			return codec.Bind(writer, cfg, codec.NewDynamic(writer, cfg.Limits).Variant), nil
 		}),
 	})
+}
+
+// CountMapEntries is for reading a topic that Confluent's Go client writes. Its
+// message indexes count an entry for every map field, and those of Java and of
+// this package do not. That matters only to a record of a nested message.
+func CountMapEntries() serde.Option {
+	return format.Setting{Name: "CountMapEntries", Sides: format.Reading, Only: registryclient.Protobuf, Apply: func(c *format.Config) error {
+		c.CountMapEntries = true
+		return nil
+	}}
 }
 
 // parsing turns a function of a parsed file into one of a registered schema.

@@ -9,9 +9,9 @@ import (
 )
 
 // Bind returns the binding of a writer's file, with a variant for each message.
-func Bind[T any](writer *schema.File, limits format.Limits, variant func(protoreflect.MessageDescriptor) format.Variant[T]) format.Binding[T] {
+func Bind[T any](writer *schema.File, cfg *format.Config, variant func(protoreflect.MessageDescriptor) format.Variant[T]) format.Binding[T] {
 	places := writer.Places()
-	b := format.Binding[T]{Sparse: true, Pick: newPicker(places, limits).pick}
+	b := format.Binding[T]{Sparse: true, Pick: newPicker(places, cfg).pick}
 	for _, place := range places {
 		v := variant(place.Message)
 		v.Name = string(place.Message.FullName())
@@ -23,7 +23,7 @@ func Bind[T any](writer *schema.File, limits format.Limits, variant func(protore
 // A picker finds the message that a record's indexes name.
 //
 // Producers disagree on whether map<K, V> counts as a nested message. The
-// registry's own way of counting wins, unless only the other fits the payload.
+// expected way of counting wins, unless only the other fits the payload.
 type picker struct {
 	choices  map[string]*choice // by encoded indexes
 	topLevel []int              // variants, by position
@@ -31,15 +31,15 @@ type picker struct {
 }
 
 // A choice is the variants that one list of indexes can mean.
-type choice struct{ spelled, compiled *candidate }
+type choice struct{ expected, other *candidate }
 
 type candidate struct {
 	variant int
 	plan    *plan
 }
 
-func newPicker(places []schema.Place, limits format.Limits) *picker {
-	p := &picker{choices: map[string]*choice{}, limits: limits}
+func newPicker(places []schema.Place, cfg *format.Config) *picker {
+	p := &picker{choices: map[string]*choice{}, limits: cfg.Limits}
 	at := func(indexes []int) *choice {
 		key := string(wire.AppendIndexes(nil, indexes))
 		if p.choices[key] == nil {
@@ -52,16 +52,18 @@ func newPicker(places []schema.Place, limits format.Limits) *picker {
 			p.topLevel = append(p.topLevel, i)
 		}
 		c := &candidate{variant: i}
-		spelled := at(place.Spelled)
-		spelled.spelled = c
-		if compiled := at(place.Compiled); compiled != spelled {
-			compiled.compiled = c
+		expected, other := at(place.Spelled), at(place.Compiled)
+		if cfg.CountMapEntries {
+			expected, other = other, expected
+		}
+		if expected.expected = c; other != expected {
+			other.other = c
 		}
 	}
 	var pl planner
 	for _, c := range p.choices {
-		for _, rival := range []*candidate{c.spelled, c.compiled} {
-			if rival != nil && c.compiled != nil {
+		for _, rival := range []*candidate{c.expected, c.other} {
+			if rival != nil && c.other != nil {
 				rival.plan = pl.plan(places[rival.variant].Message, places[rival.variant].Message)
 			}
 		}
@@ -86,10 +88,10 @@ func (p *picker) pick(indexes format.Indexes, payload []byte) (int, error) {
 	}
 	switch {
 	case c == nil:
-	case c.compiled != nil && !p.fits(c.spelled, payload) && p.fits(c.compiled, payload):
-		return c.compiled.variant, nil
-	case c.spelled != nil:
-		return c.spelled.variant, nil
+	case c.other != nil && !p.fits(c.expected, payload) && p.fits(c.other, payload):
+		return c.other.variant, nil
+	case c.expected != nil:
+		return c.expected.variant, nil
 	}
 	return 0, errNoSuchMessage
 }
