@@ -13,7 +13,7 @@ import (
 // succeeds, but no faster than this.
 const (
 	probesPerSecond = 10
-	probeBurst      = 15
+	probeBurst      = 100
 	failedPathsKept = 256
 )
 

@@ -143,7 +143,7 @@ func TestAnOutageIsNotHammered(t *testing.T) {
 		_, err := c.SchemaByID(t.Context(), i%500)
 		requireClass(t, err, registryclient.ErrUnavailable)
 	}
-	assert.Less(t, m.count(), 200)
+	assert.Less(t, m.count(), 400)
 
 	m.set(reply(200, stringSchema))
 	eventually(t, func(collect *assert.CollectT) {
@@ -158,12 +158,12 @@ func TestTheFirstCallsAfterAnOutageSucceed(t *testing.T) {
 	t.Parallel()
 	m := serve(t, drop)
 	c := hasty(t, m.URL)
-	for range 10 {
+	for range 100 {
 		_, err := c.SchemaByID(t.Context(), 1)
 		requireClass(t, err, registryclient.ErrUnavailable)
 	}
 	m.set(reply(200, stringSchema))
-	together(12, func(i int) {
+	together(50, func(i int) {
 		_, err := c.SchemaByID(t.Context(), int32(i))
 		assert.NoError(t, err)
 	})
