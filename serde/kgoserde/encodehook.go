@@ -1,9 +1,11 @@
 package kgoserde
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"sync/atomic"
+	"strings"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -16,8 +18,11 @@ import (
 // there for the registry unless [serde.Serializer.Preflight] has run.
 type EncodeHook[K, V any] struct {
 	gate
-	codec     *Codec[K, V]
-	installed atomic.Bool
+	codec *Codec[K, V]
+
+	mu           sync.RWMutex
+	installed    bool
+	defaultTopic string // empty unless every client that has the hook names the same
 }
 
 // NewEncodeHook returns a hook that encodes with codec. A client may have several.
@@ -26,17 +31,34 @@ func NewEncodeHook[K, V any](codec *Codec[K, V]) *EncodeHook[K, V] {
 }
 
 // OnNewClient implements [kgo.HookNewClient].
-func (h *EncodeHook[K, V]) OnNewClient(*kgo.Client) { h.installed.Store(true) }
+func (h *EncodeHook[K, V]) OnNewClient(cl *kgo.Client) {
+	topic, _ := cl.OptValue(kgo.DefaultProduceTopic).(string)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.installed && topic != h.defaultTopic {
+		topic = ""
+	}
+	h.installed, h.defaultTopic = true, topic
+}
 
 // Attach makes key and value the contents of r, and ctx its Context. They are
 // encoded once, when r is produced on a client that has the hook, and must not
-// change until that call returns. A nil value is a tombstone. Attach fails only
-// if no client has the hook.
+// change until that call returns. A nil value is a tombstone.
+//
+// Set r.Topic first, unless the client has a default. Until r is encoded, its
+// Topic has a suffix that no topic can have, so that on a client with no hook
+// r fails. Attach itself fails only if no client has the hook, or r has no topic.
 func (h *EncodeHook[K, V]) Attach(ctx context.Context, r *kgo.Record, key *K, value *V) error {
-	if !h.installed.Load() {
+	h.mu.RLock()
+	installed, topic := h.installed, cmp.Or(strings.TrimSuffix(r.Topic, unencoded), h.defaultTopic)
+	h.mu.RUnlock()
+	switch {
+	case !installed:
 		return errors.New("kgoserde: no client has this hook, so the record would not be encoded; pass it to kgo.WithHooks")
+	case topic == "":
+		return errNoTopic
 	}
-	r.Value = placeholder
+	r.Topic, r.Value = topic+unencoded, placeholder
 	r.Context = context.WithValue(ctx, attachmentKey{}, attachment(func(r *kgo.Record) error {
 		return h.codec.Encode(r.Context, r, key, value)
 	}))
@@ -48,9 +70,13 @@ type (
 	attachment    func(*kgo.Record) error
 )
 
+// unencoded ends a record's topic for as long as its value is the placeholder.
+// Kafka allows no space in a topic's name.
+const unencoded = " (not encoded by kgoserde.EncodeHook)"
+
 // placeholder is a record's value from Attach until it is encoded, and is known
 // by its address. Encoding replaces it, and so happens once. It is not nil,
-// which on a client with no hook would delete the key.
+// which would be a tombstone.
 var placeholder = []byte("kgoserde: attached but not encoded")
 
 var errDetached = errors.New("kgoserde: the record's Context was replaced after Attach, and its value with it; derive the new one from r.Context")
@@ -63,5 +89,11 @@ func encodeAttached(r *kgo.Record) error {
 	if !ok {
 		return errDetached
 	}
-	return encode(r)
+	marked := r.Topic
+	r.Topic = strings.TrimSuffix(marked, unencoded)
+	err := encode(r)
+	if err != nil {
+		r.Topic = marked
+	}
+	return err
 }

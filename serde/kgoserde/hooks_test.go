@@ -2,6 +2,7 @@ package kgoserde_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,7 +40,7 @@ func TestVetoStopsOnlyItsRecord(t *testing.T) {
 			}
 			failed := 0
 			for _, result := range kgoserde.Results(cl.ProduceSync(t.Context(), records...)) {
-				assert.Equal(t, topic, result.Record.Topic)
+				assert.Equal(t, topic, strings.Fields(result.Record.Topic)[0])
 				if result.Err != nil {
 					failed++
 					require.ErrorIs(t, result.Err, errNegative)
@@ -97,6 +98,37 @@ func TestEncodeHookMisuseWritesNothing(t *testing.T) {
 	r.Context = t.Context()
 	require.ErrorContains(t, kgoserde.Results(cl.ProduceSync(t.Context(), r)).FirstErr(), "Context was replaced")
 	assert.Empty(t, w.read(topic))
+}
+
+func TestAnAttachedRecordFailsOnAClientWithNoHook(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1)
+	hook := kgoserde.NewEncodeHook(w.codec(notNegative))
+	hooked := w.client(kgo.WithHooks(hook), kgo.DefaultProduceTopic(topic))
+
+	named, unnamed, refused := attached(t, hook, &event{N: 1}), new(kgo.Record), attached(t, hook, &event{N: -1})
+	require.NoError(t, hook.Attach(t.Context(), unnamed, new("old"), &event{}))
+	require.NoError(t, hook.Attach(t.Context(), unnamed, new("2"), &event{N: 2}))
+	require.Error(t, hooked.ProduceSync(t.Context(), refused).FirstErr())
+	for _, bare := range []*kgo.Client{w.client(), w.client(kgo.DefaultProduceTopic(topic))} {
+		for _, result := range bare.ProduceSync(t.Context(), named, unnamed, refused) {
+			require.Error(t, result.Err)
+		}
+	}
+	require.NoError(t, hooked.ProduceSync(t.Context(), named, unnamed).FirstErr())
+	assert.Equal(t, []string{"1", "2"}, keysOf(w.read(topic)))
+
+	w.client(kgo.WithHooks(hook), kgo.DefaultProduceTopic(letters))
+	require.ErrorContains(t, hook.Attach(t.Context(), new(kgo.Record), new("k"), &event{}), "no topic", "the clients' defaults differ")
+}
+
+func TestAProducerGivesAGuardsError(t *testing.T) {
+	t.Parallel()
+	p := kgoserde.NewProducer(newKafka(t, 1).client(kgo.WithHooks(kgoserde.Guard())), plainCodec())
+	key, value, errs := new("k"), new([]byte("text")), make(chan error, 1)
+	require.ErrorIs(t, p.ProduceSync(t.Context(), &kgo.Record{Topic: topic}, key, value), kgoserde.ErrGuarded)
+	require.NoError(t, p.Produce(t.Context(), &kgo.Record{Topic: topic}, key, value, func(_ *kgo.Record, err error) { errs <- err }))
+	require.ErrorIs(t, <-errs, kgoserde.ErrGuarded)
 }
 
 func TestGuard(t *testing.T) {

@@ -36,7 +36,7 @@ func (p *Producer[K, V]) ProduceSync(ctx context.Context, r *kgo.Record, key *K,
 	if err := p.encode(ctx, r, key, value); err != nil {
 		return err
 	}
-	return p.client.ProduceSync(ctx, r).FirstErr()
+	return Results(p.client.ProduceSync(ctx, r)).FirstErr()
 }
 
 // Produce is [Producer.ProduceSync] without the wait for the broker. It encodes
@@ -57,7 +57,7 @@ func (p *Producer[K, V]) Produce(ctx context.Context, r *kgo.Record, key *K, val
 	err := p.encode(ctx, r, key, value)
 	switch {
 	case err == nil:
-		p.client.Produce(ctx, r, serial)
+		p.client.Produce(ctx, r, Promise(serial))
 	case serial != nil:
 		serial(r, err)
 	}
