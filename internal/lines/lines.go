@@ -9,8 +9,7 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/magicbyte/magicbyte/internal/textfile"
 )
 
 // MaxLength is the most bytes in a line. Kafka's own default limit on a record is 1 MB.
@@ -26,29 +25,31 @@ type Reader struct {
 	// Number is that of the latest line, counting blank ones.
 	Number int
 
-	in   *bufio.Reader
-	long []byte // for a line that outgrows the buffer
-	rest []byte // what follows a lone carriage return
+	raw  *bufio.Reader
+	in   *bufio.Reader // raw, as text
+	long []byte        // for a line that outgrows the buffer
+	rest []byte        // what follows a lone carriage return
 }
 
 // NewReader returns a reader of in. It calls idle before each read that may
 // block, so that output can be flushed, and gives up on that read when ctx ends.
 func NewReader(ctx context.Context, in io.Reader, idle func() error) *Reader {
-	return &Reader{in: bufio.NewReaderSize(interruptible{ctx, in, idle}, bufferSize)}
+	raw := bufio.NewReaderSize(interruptible{ctx, in, idle}, bufferSize)
+	return &Reader{raw: raw, in: bufio.NewReaderSize(textfile.Decode(raw), bufferSize)}
 }
 
-// Peek returns the first byte of what is left, or [io.EOF].
+// Peek returns the first byte, or [io.EOF]. It goes before any call of [Reader.Next].
 func (r *Reader) Peek() (byte, error) {
-	head, err := r.in.Peek(1)
+	head, err := r.raw.Peek(1)
 	if err != nil {
 		return 0, err
 	}
 	return head[0], nil
 }
 
-// Rest returns all that is left, as it is.
+// Rest returns the whole stream as it is, in place of lines.
 func (r *Reader) Rest() ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r.in, MaxLength+1))
+	data, err := io.ReadAll(io.LimitReader(r.raw, MaxLength+1))
 	if len(data) > MaxLength {
 		return nil, ErrTooLong
 	}
@@ -58,13 +59,6 @@ func (r *Reader) Rest() ([]byte, error) {
 // Next returns the next line, less a byte order mark and the white space around
 // it, or [io.EOF]. The line is valid until the next call.
 func (r *Reader) Next() ([]byte, error) {
-	if r.Number == 0 {
-		if first, err := r.Peek(); err != nil {
-			return nil, err
-		} else if first >= 0xfe { // UTF-16; other input is spared the transformer's small reads
-			r.in = bufio.NewReaderSize(transform.NewReader(r.in, unicode.BOMOverride(transform.Nop)), bufferSize)
-		}
-	}
 	for {
 		r.Number++
 		if len(r.rest) == 0 {
@@ -95,7 +89,6 @@ func (r *Reader) read() ([]byte, error) {
 		line = r.long
 	}
 	if errors.Is(err, io.EOF) && len(line) > 0 {
-		r.in.Reset(bytes.NewReader(nil)) // a terminal would wait for a second end of input
 		err = nil
 	}
 	return line, err
