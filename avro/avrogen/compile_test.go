@@ -22,6 +22,7 @@ import (
 	"github.com/magicbyte/magicbyte/avro/internal/schema"
 	"github.com/magicbyte/magicbyte/internal/cases"
 	"github.com/magicbyte/magicbyte/internal/workloads"
+	"github.com/magicbyte/magicbyte/registryclient"
 )
 
 func TestAwkwardSchemasCompileAndRoundTrip(t *testing.T) {
@@ -61,6 +62,22 @@ func TestConformanceSchemasCompileAndRoundTrip(t *testing.T) {
 		add(c.Reader)
 	}
 	roundTrip(t, [][]string{texts})
+}
+
+func TestGeneratedCodeServesASerializer(t *testing.T) {
+	t.Parallel()
+	driver, err := os.ReadFile("testdata/registry.go.txt")
+	require.NoError(t, err)
+	code, err := avrogen.Generate("main",
+		avrogen.Schema{Text: `{"type":"record","name":"s.Money","fields":[{"name":"amount","type":{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}}]}`},
+		avrogen.Schema{
+			Text: `{"type":"record","name":"s.Order","doc":"a \"b\"","fields":[{"name":"total","type":["null","string","Money"]},
+				{"name":"kind","type":{"type":"enum","name":"Kind","symbols":["sale","refund"]}},
+				{"name":"at","type":{"type":"long","logicalType":"timestamp-millis"}}]}`,
+			References: []registryclient.Reference{{Name: "s.Money", Subject: "money", Version: 1}},
+		})
+	require.NoError(t, err)
+	assert.Equal(t, "000000000204047d0002d00f\n320 refund 1000\n", string(run(t, map[string][]byte{"driver.go": driver, "types.go": code}, nil)))
 }
 
 // doubling returns a record whose size in place would double at each level.
