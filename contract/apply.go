@@ -15,12 +15,15 @@ import (
 // says which are done, and it is safe to try again. The report is nil only if
 // the check could not be made.
 func Apply(ctx context.Context, client *registryclient.Client, opts Options, contracts ...*Contract) (*Report, error) {
-	report, err := Check(ctx, client, opts, contracts...)
+	report, err := (&reviewer{client: client, Options: opts, applying: true}).report(ctx, contracts)
 	if err != nil {
 		return nil, err
 	}
 	if !report.OK {
 		return report, fmt.Errorf("%w, so nothing was changed: %s", ErrBroken, report.Findings(Error)[0])
+	}
+	if opts.DryRun {
+		return report, nil
 	}
 	for i := range report.Steps {
 		if err := report.Steps[i].do(ctx, client); err != nil {

@@ -40,6 +40,21 @@ func TestApplyChangesNothingIfAnyContractFails(t *testing.T) {
 	}
 }
 
+func TestAStrictApplyMendsALevel(t *testing.T) {
+	w := newWorld(t)
+	w.seed("t-value", registryclient.None, shared["v1.avsc"])
+	c := shared.load(t, "value: {schema: v1.avsc}")
+	report, err := contract.Check(t.Context(), w.client, contract.Options{Strict: true}, c)
+	require.NoError(t, err)
+	assert.Equal(t, "error level", brief(report))
+	for _, dry := range []bool{true, false} {
+		report, err = contract.Apply(t.Context(), w.client, contract.Options{Strict: true, DryRun: dry}, c)
+		require.NoError(t, err)
+		assert.Equal(t, "t-value FULL_TRANSITIVE", steps(report))
+		assert.Equal(t, !dry, report.Steps[0].Done)
+	}
+}
+
 func TestApplyGoesOnAfterAFailedStep(t *testing.T) {
 	w := newWorld(t)
 	c := shared.load(t, "key: {schema: key.avsc}", "value: {schema: v1.avsc}")

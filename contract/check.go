@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/evolution"
 	"github.com/magicbyte/magicbyte/internal/levels"
@@ -17,8 +18,10 @@ import (
 type Options struct {
 	// AllowWeaker lets a contract lower the level of a subject.
 	AllowWeaker bool
-	// Strict makes every warning an error.
+	// Strict makes every warning an error, but for one that [Apply] is about to mend.
 	Strict bool
+	// DryRun has [Apply] plan its steps, and carry none out.
+	DryRun bool
 	_      struct{}
 }
 
@@ -26,7 +29,11 @@ type Options struct {
 // Each is judged as if those before it had been applied. What is wrong with
 // them is in the report; an error means that the review could not be made.
 func Check(ctx context.Context, client *registryclient.Client, opts Options, contracts ...*Contract) (*Report, error) {
-	r := &reviewer{client: client, Options: opts, histories: map[string]*history{}}
+	return (&reviewer{client: client, Options: opts}).report(ctx, contracts)
+}
+
+func (r *reviewer) report(ctx context.Context, contracts []*Contract) (*Report, error) {
+	r.histories = map[string]*history{}
 	report := &Report{Contracts: []Review{}, Steps: []Step{}}
 	for _, c := range contracts {
 		review, err := r.review(ctx, c)
@@ -44,6 +51,7 @@ func Check(ctx context.Context, client *registryclient.Client, opts Options, con
 // A reviewer plans the steps for some contracts.
 type reviewer struct {
 	Options
+	applying                bool
 	client                  *registryclient.Client
 	histories               map[string]*history
 	settings, registrations []Step
@@ -59,7 +67,7 @@ func (r *reviewer) review(ctx context.Context, c *Contract) (*Review, error) {
 	}
 	for _, subject := range review.Subjects {
 		for i, f := range subject.Findings {
-			if r.Strict && f.Severity == Warning {
+			if mended := r.applying && strings.HasPrefix(f.Mend, applySetsIt); r.Strict && f.Severity == Warning && !mended {
 				subject.Findings[i].Severity = Error
 			}
 		}

@@ -2,7 +2,6 @@ package contract
 
 import (
 	"regexp"
-	"strings"
 
 	"github.com/magicbyte/magicbyte/contract/internal/yamlfile"
 	"github.com/magicbyte/magicbyte/internal/evolution"
@@ -16,8 +15,10 @@ import (
 const fileVersion = 1
 
 var (
-	topicName  = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
-	strategies = map[string]serde.SubjectStrategy{
+	topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+	// runTogether matches a list or a pattern. "card number" is one name, but "email card_number" has lost a comma.
+	runTogether = regexp.MustCompile(`[,;|*]| - |\s.*_|_.*\s`)
+	strategies  = map[string]serde.SubjectStrategy{
 		"topic-name": serde.TopicName, "record-name": serde.RecordName, "topic-record-name": serde.TopicRecordName,
 	}
 )
@@ -63,7 +64,7 @@ func readNames(list yamlfile.Value) []string {
 	var names []string
 	for _, v := range list.Items() {
 		name := v.Text()
-		if name != "" && (strings.ContainsAny(name, ",;|*") || strings.Contains(name, " - ") || words.Fold(name) == "") {
+		if name != "" && (runTogether.MatchString(name) || words.Fold(name) == "") {
 			v.Failf("%.60q is not one name; write a list of plain names, as in [email, card_number]", name)
 		}
 		names = append(names, name)

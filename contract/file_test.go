@@ -66,6 +66,8 @@ func TestLoadNamesEachMistakeAndItsLine(t *testing.T) {
 		{head + "prohibited: email, pan", "line 3: prohibited must be a list"},
 		{head + "prohibited:\n- email, pan", "line 4: \"email, pan\" is not one name"},
 		{head + "prohibited:\n- email\n  - pan", "line 4: \"email - pan\" is not one name"},
+		{head + "prohibited: [email card_number]", "line 3: \"email card_number\" is not one name"},
+		{head + "prohibited:\n- card_number\n  email", "line 4: \"card_number email\" is not one name"},
 		{head + "money: [unit_price_cents]", "line 3: money must be a mapping"},
 		{head + "null_key: maybe", "true or false"},
 		{head + "version: 2", "upgrade it"},

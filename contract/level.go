@@ -7,7 +7,10 @@ import (
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
-const lowerIt = "raise the contract's level or, to lower the subject's, pass --allow-weaker"
+const (
+	lowerIt     = "raise the contract's level or, to lower the subject's, pass --allow-weaker"
+	applySetsIt = "apply sets it"
+)
 
 // settleLevel plans the subject's level, and returns what the schema must then meet.
 func (r *reviewer) settleLevel(p *proposal, want registryclient.Level) levels.Demand {
@@ -22,14 +25,14 @@ func (r *reviewer) settleLevel(p *proposal, want registryclient.Level) levels.De
 		return wants
 	case lowers && !r.AllowWeaker && has.Covers(wants):
 		p.note(warnf(ruleLevel, "", lowerIt, "the subject's level is %s, stronger than the contract's %s, and stays so", h.level, want))
-		return has
+		want, wants = h.level, has // as its own, or it would fall with the global one
 	case lowers && !r.AllowWeaker:
 		p.note(errorf(ruleLevel, "", lowerIt, "the contract's %s would weaken the subject's level, %s", want, h.level))
 		return wants
 	case want == registryclient.None:
 		p.note(warnf(ruleLevel, "", "choose a level", "the contract's level is NONE, so the registry will accept any change"))
-	case !fresh || h.level == registryclient.None && !h.inherited:
-		p.note(h.drift(want, "apply sets it")...)
+	case !fresh || h.level == registryclient.None:
+		p.note(h.drift(want, applySetsIt)...)
 	}
 	// A registry may not say whether a level is inherited, so a new subject always gets its own.
 	if h.level != want || h.inherited || fresh {

@@ -46,7 +46,7 @@ func (f *reviewFlags) finish(cmd *cobra.Command, report *contract.Report, err er
 	if f.json {
 		return errors.Join(printJSON(cmd.OutOrStdout(), report), err)
 	}
-	return errors.Join(printReport(cmd.OutOrStdout(), report, cmd.Name() == "apply"), err)
+	return errors.Join(printReport(cmd.OutOrStdout(), report, cmd.Name() == "apply", f.options.DryRun), err)
 }
 
 func newCheck() *cobra.Command {
@@ -77,7 +77,6 @@ rename behind a default. An error gives exit status 1; a warning does not.`,
 
 func newApply() *cobra.Command {
 	var f reviewFlags
-	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "apply CONTRACT...",
 		Short: "Check contracts, then set their levels and register their schemas",
@@ -92,16 +91,12 @@ changes nothing. It lowers a level only with --allow-weaker.`,
 			if err != nil {
 				return err
 			}
-			do := contract.Apply
-			if dryRun {
-				do = contract.Check
-			}
-			report, err := do(cmd.Context(), client, f.options, contracts...)
+			report, err := contract.Apply(cmd.Context(), client, f.options, contracts...)
 			return f.finish(cmd, report, err)
 		},
 	}
 	f.registry.addLive(cmd)
 	f.add(cmd)
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the steps, and change nothing")
+	cmd.Flags().BoolVar(&f.options.DryRun, "dry-run", false, "show the steps, and change nothing")
 	return cmd
 }

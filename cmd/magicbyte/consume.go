@@ -47,6 +47,9 @@ func (f *consumeFlags) consume(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if err := f.checkKeys(); err != nil {
+		return err
+	}
 	q := kafkatool.Consumption{Topic: f.topic, Group: f.group, Tail: -1, Follow: f.follow, Max: int64(f.max), Envelope: f.envelope}
 	if cmd.Flags().Changed("tail") {
 		q.Tail = int64(f.tail)

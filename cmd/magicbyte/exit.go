@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/magicbyte/magicbyte/internal/kafkatool"
+	"github.com/magicbyte/magicbyte/internal/records"
 	"github.com/magicbyte/magicbyte/registryclient"
 )
 
@@ -32,7 +33,7 @@ func usagef(text string, args ...any) error { return usageError{fmt.Errorf(text,
 func exitCode(err error) int {
 	_, misused := errors.AsType[usageError](err)
 	switch {
-	case misused, errors.Is(err, registryclient.ErrUnauthorized), errors.Is(err, kafkatool.ErrRefused):
+	case misused, errors.Is(err, records.ErrTarget), errors.Is(err, registryclient.ErrUnauthorized), errors.Is(err, kafkatool.ErrRefused):
 		return exitUsage
 	case errors.Is(err, registryclient.ErrUnavailable), errors.Is(err, kafkatool.ErrUnavailable):
 		return exitUnavailable

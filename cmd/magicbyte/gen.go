@@ -1,15 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
-	"go/token"
 	"os"
-	"path/filepath"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/magicbyte/magicbyte/avro/avrogen"
@@ -57,7 +52,7 @@ func (f *genFlags) gen(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	code, err := avrogen.Generate(cmp.Or(f.pkg, f.defaultPackage()), schemas...)
+	code, err := avrogen.Generate(cmp.Or(f.pkg, gensource.Package(f.out, os.Getenv("GOPACKAGE"))), schemas...)
 	if err != nil {
 		return usageError{err}
 	}
@@ -65,7 +60,10 @@ func (f *genFlags) gen(cmd *cobra.Command, files []string) error {
 		_, err = cmd.OutOrStdout().Write(code)
 		return err
 	}
-	return writeGenerated(f.out, code)
+	if err := gensource.Write(f.out, code); err != nil {
+		return usageError{err}
+	}
+	return nil
 }
 
 func (f *genFlags) schemas(ctx context.Context, files []string) ([]avrogen.Schema, error) {
@@ -88,35 +86,4 @@ func (f *genFlags) schemas(ctx context.Context, files []string) ([]avrogen.Schem
 		schemas = append(schemas, more...)
 	}
 	return schemas, nil
-}
-
-// defaultPackage is go:generate's, unless the output goes to another directory.
-func (f *genFlags) defaultPackage() string {
-	if pkg := os.Getenv("GOPACKAGE"); pkg != "" && filepath.Dir(f.out) == "." {
-		return pkg
-	}
-	if path, err := filepath.Abs(f.out); f.out != "" && err == nil && token.IsIdentifier(filepath.Base(filepath.Dir(path))) {
-		return filepath.Base(filepath.Dir(path))
-	}
-	return "events"
-}
-
-// writeGenerated replaces a file whole, unless it is one that a person wrote.
-func writeGenerated(path string, code []byte) error {
-	banner, _, _ := bytes.Cut(code, []byte("\n"))
-	switch old, err := os.ReadFile(path); {
-	case err != nil:
-		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			err = os.WriteFile(path, code, 0o666)
-		}
-		return err
-	case len(old) > 0 && !bytes.Contains(old, banner):
-		return usagef("%s is not a file that gen wrote; remove it, or name another", path)
-	case bytes.Equal(old, code):
-		return nil
-	}
-	if err := atomic.WriteFile(path, bytes.NewReader(code)); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
 }

@@ -66,3 +66,11 @@ func (f *envelopeFlags) add(cmd *cobra.Command) {
 }
 
 func (f *envelopeFlags) subjectOfKeys(topic string) string { return cmp.Or(f.keySubject, topic+"-key") }
+
+// checkKeys refuses flags about keys where the lines have none.
+func (f *envelopeFlags) checkKeys() error {
+	if !f.envelope && (f.keySubject != "" || f.keyFormat != kafkatool.AutoKey) && f.keyFormat != kafkatool.NoKey {
+		return usagef("lines have keys only with --envelope")
+	}
+	return nil
+}

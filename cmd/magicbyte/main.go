@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -48,6 +49,9 @@ Exit status: 0 fine, 1 a finding, 2 wrong use, 3 the registry is unavailable.`,
 		Example: `  export SCHEMA_REGISTRY_URL=http://localhost:8081
   magicbyte check purchase_line.contract.yaml
   magicbyte apply purchase_line.contract.yaml`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return usagef("no command is named\n\n%s", strings.TrimSpace(cmd.UsageString()))
+		},
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -64,8 +64,8 @@ func (f *produceFlags) production(ctx context.Context) (p kafkatool.Production, 
 	if f.keySubject != "" && p.KeyFormat == kafkatool.AutoKey {
 		p.KeyFormat = kafkatool.SchemaKey // so that a misspelt subject is an error
 	}
-	if !f.envelope && p.KeyFormat != kafkatool.AutoKey && p.KeyFormat != kafkatool.NoKey {
-		return p, usagef("lines have keys only with --envelope")
+	if err := f.checkKeys(); err != nil {
+		return p, err
 	}
 	client, err := f.client()
 	if err != nil {
@@ -83,12 +83,4 @@ func (f *produceFlags) production(ctx context.Context) (p kafkatool.Production, 
 	}
 	p.Key, err = records.NewSerializer(ctx, client, keys, f.options(true)...)
 	return p, err
-}
-
-// counted returns "1 record" or "2 records".
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

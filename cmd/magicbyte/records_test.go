@@ -8,7 +8,10 @@ import (
 	"crypto/x509"
 	"encoding/hex"
 	"encoding/pem"
+	"io"
+	"log"
 	"net"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +37,14 @@ func TestRecordScripts(t *testing.T) {
 	}
 	params.Cmds["fresh-registry"] = func(ts *testscript.TestScript, _ bool, _ []string) {
 		server := registrytest.NewServer()
+		ts.Defer(server.Close)
+		ts.Setenv("SCHEMA_REGISTRY_URL", server.URL)
+	}
+	params.Cmds["mtls-registry"] = func(ts *testscript.TestScript, _ bool, _ []string) {
+		server := httptest.NewUnstartedServer(registrytest.New())
+		server.TLS, server.Config.ErrorLog = selfSigned(ts), log.New(io.Discard, "", 0)
+		server.TLS.ClientAuth = tls.RequireAndVerifyClientCert
+		server.StartTLS()
 		ts.Defer(server.Close)
 		ts.Setenv("SCHEMA_REGISTRY_URL", server.URL)
 	}

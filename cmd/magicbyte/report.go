@@ -41,7 +41,7 @@ func (p *page) change(depth int, changes []contract.Change, upgrade contract.Ord
 		p.linef(depth, "%s", c.Text)
 	}
 	if upgrade != "" {
-		if len(changes) == 0 {
+		if len(changes) == 0 && upgrade != contract.NoOrder {
 			p.linef(depth, "no field is added, removed or retyped")
 		}
 		p.linef(depth, "upgrade: %s", upgrades[upgrade])
@@ -55,7 +55,7 @@ func (p *page) change(depth int, changes []contract.Change, upgrade contract.Ord
 }
 
 // printReport prints a check's report and, for apply, its steps.
-func printReport(w io.Writer, r *contract.Report, applying bool) error {
+func printReport(w io.Writer, r *contract.Report, applying, dry bool) error {
 	var p page
 	for _, review := range r.Contracts {
 		p.linef(0, "%s: topic %s", review.File, strings.TrimSuffix(review.Topic+", owner "+review.Owner, ", owner "))
@@ -64,7 +64,7 @@ func printReport(w io.Writer, r *contract.Report, applying bool) error {
 			p.change(2, s.Changes, s.Upgrade, s.Findings)
 		}
 	}
-	counts := quantity(len(r.Findings(contract.Error)), "error") + ", " + quantity(len(r.Findings(contract.Warning)), "warning")
+	counts := counted(len(r.Findings(contract.Error)), "error") + ", " + counted(len(r.Findings(contract.Warning)), "warning")
 	switch {
 	case !r.OK && applying:
 		p.linef(0, "check failed: %s; nothing was changed", counts)
@@ -77,7 +77,7 @@ func printReport(w io.Writer, r *contract.Report, applying bool) error {
 	}
 	if applying {
 		for _, s := range r.Steps {
-			p.step(s)
+			p.step(s, dry)
 		}
 	}
 	return p.print(w)
@@ -93,26 +93,23 @@ func position(s contract.Subject) string {
 	return "is new"
 }
 
-func (p *page) step(s contract.Step) {
+func (p *page) step(s contract.Step, dry bool) {
+	undone := "did not"
+	if dry {
+		undone = "would"
+	}
 	switch {
 	case s.Level != "" && s.Done:
 		p.linef(0, "set %s to %s", s.Subject, s.Level)
 	case s.Level != "":
-		p.linef(0, "would set %s to %s", s.Subject, s.Level)
+		p.linef(0, "%s set %s to %s", undone, s.Subject, s.Level)
 	case s.Done && s.Version == 0:
 		p.linef(0, "registered %s in %s: id %d", s.Schema, s.Subject, s.ID)
 	case s.Done:
 		p.linef(0, "registered %s in %s: version %d, id %d", s.Schema, s.Subject, s.Version, s.ID)
 	default:
-		p.linef(0, "would register %s in %s", s.Schema, s.Subject)
+		p.linef(0, "%s register %s in %s", undone, s.Schema, s.Subject)
 	}
-}
-
-func quantity(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // printVerdict prints compat's report.

@@ -43,10 +43,13 @@ func newSnapshotExport() *cobra.Command {
 			}
 			if out == "" {
 				_, err = cmd.OutOrStdout().Write(snapshot.Bytes())
-			} else if err = snapshot.WriteFile(out); err == nil {
-				cmd.PrintErrf("wrote %s to %s\n", contents(snapshot), out)
+				return err
 			}
-			return err
+			if err := snapshot.WriteFile(out); err != nil {
+				return usageError{err}
+			}
+			cmd.PrintErrf("wrote %s to %s\n", contents(snapshot), out)
+			return nil
 		},
 	}
 	cmd.Flags().StringVarP(&out, "out", "o", "", "`file` to replace, once the export is whole (default standard output)")

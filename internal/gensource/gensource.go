@@ -1,5 +1,5 @@
 // Package gensource gathers the schemas that the generator is to write types
-// for, each after those that it refers to.
+// for, each after those that it refers to, and places the file that it makes.
 package gensource
 
 import (
@@ -22,11 +22,10 @@ func Files(paths, include []string) (schemas []avrogen.Schema, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if strings.EqualFold(filepath.Ext(path), ".proto") || strings.HasSuffix(strings.ToLower(path), ".schema.json") {
-			return nil, fmt.Errorf("%s: gen takes only Avro schemas", path)
-		}
 		// A file that does not load alone may use the others' types; if not, the generator says what it lacks.
-		if file, err := schemafile.Load(path, include...); err == nil {
+		if file, err := schemafile.Load(path, include...); err == nil && file.Source.Type != registryclient.Avro || strings.EqualFold(filepath.Ext(path), ".proto") {
+			return nil, fmt.Errorf("%s: gen takes only Avro schemas", path)
+		} else if err == nil {
 			for _, dep := range file.Source.Deps {
 				schemas = append(schemas, avrogen.Schema{Name: dep.Name, Text: dep.Schema.Text})
 			}
@@ -43,7 +42,7 @@ func Subject(ctx context.Context, c *registryclient.Client, subject string, vers
 		return nil, err
 	}
 	if schema.Type != registryclient.Avro {
-		return nil, fmt.Errorf("subject %q is %s, and gen takes only Avro schemas", subject, schema.Type)
+		return nil, fmt.Errorf("subject %q is %s, and gen takes only Avro schemas; %w subject", subject, schema.Type, records.ErrTarget)
 	}
 	deps, err := c.Dependencies(ctx, schema.References)
 	if err != nil {

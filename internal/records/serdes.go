@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 	_ "github.com/magicbyte/magicbyte/internal/formats" // links every language
@@ -20,6 +21,9 @@ type Target struct {
 	ID      int32  // if set, stands in place of Subject and Version
 	Message string // the Protobuf message; empty is the file's first
 }
+
+// ErrTarget is wrapped when a target names a schema or a message that cannot serve.
+var ErrTarget = errors.New("name another")
 
 // Find fetches the target's schema.
 func (t Target) Find(ctx context.Context, c *registryclient.Client) (*registryclient.Schema, error) {
@@ -44,7 +48,7 @@ func NewSerializer(ctx context.Context, c *registryclient.Client, t Target, opts
 		return nil, err
 	}
 	if t.Message != "" && schema.Type != registryclient.Protobuf {
-		return nil, fmt.Errorf("a message is named, but schema id %d is %s and not Protobuf", schema.ID, schema.Type)
+		return nil, fmt.Errorf("a message is named, but schema id %d is %s and not Protobuf; leave the message out, or %w schema", schema.ID, schema.Type, ErrTarget)
 	}
 	language, err := format.LanguageOf(schema.Type)
 	if err != nil {
@@ -58,7 +62,10 @@ func NewSerializer(ctx context.Context, c *registryclient.Client, t Target, opts
 	if err != nil {
 		return nil, err
 	}
-	return s, Plain(s.Preflight(ctx, ""))
+	if err = Plain(s.Preflight(ctx, "")); t.Message != "" && errors.Is(err, serde.ErrUnreadable) {
+		err = fmt.Errorf("%w; %w message", err, ErrTarget)
+	}
+	return s, err
 }
 
 // A Reader is a schema to read records by. The zero Reader reads each record by
@@ -97,7 +104,12 @@ func Plain(err error) error {
 	if !ok {
 		return err
 	}
-	if err = e.Err; e.ID != 0 {
+	err = e.Err
+	if text := err.Error(); errors.Is(err, serde.ErrStranger) && strings.Contains(text, "serde.Dispatch") { // advice for programs
+		problem, _, _ := strings.Cut(text, "; ")
+		err = format.Faultf(serde.ErrStranger, "", "%s; give another --reader, or none to read each record by its own schema", problem)
+	}
+	if e.ID != 0 && !errors.Is(err, registryclient.ErrUnknownID) { // which names it
 		err = fmt.Errorf("schema id %d: %w", e.ID, err)
 	}
 	if errors.Is(err, serde.ErrRule) {
