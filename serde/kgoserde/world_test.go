@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/magicbyte/magicbyte/avro"
@@ -49,8 +48,8 @@ type world struct {
 	hung     sync.Map // request path -> channel that is closed to let it through
 }
 
-func newWorld(t testing.TB, partitions int32, opts ...kfake.Opt) *world {
-	w := &world{kafka: newKafka(t, partitions, opts...), registry: registrytest.New()}
+func newWorld(t testing.TB, partitions int32) *world {
+	w := &world{kafka: newKafka(t, partitions), registry: registrytest.New()}
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, req *http.Request) {
 		if release, ok := w.hung.Load(req.URL.Path); ok {
 			select {
