@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,11 +25,12 @@ type Pattern struct {
 
 func compilePattern(source string) (p *Pattern, err error) {
 	p = &Pattern{source: source}
+	source = respellJavaClasses(source)
 	if p.linear, err = regexp.Compile(source); err == nil {
 		p.ascii = sync.OnceValue(func() *automaton { return newAutomaton(source) })
 		return p, nil
 	}
-	if p.backtracking, err = compileBacktracking(source); err != nil {
+	if p.backtracking, err = compileBacktracking(source, source != p.source); err != nil {
 		return nil, err
 	}
 	p.backtracking.MatchTimeout = PatternTime
@@ -42,15 +44,37 @@ const (
 	maxStack = 1 << 24
 )
 
-func compileBacktracking(source string) (*regexp2.Regexp, error) {
+// compileBacktracking reads source as ECMAScript if it can, unless it is known to be Java's.
+func compileBacktracking(source string, java bool) (*regexp2.Regexp, error) {
 	if len(source) > maxSource {
 		return nil, fmt.Errorf("a pattern that needs backtracking may have at most %d bytes", maxSource)
 	}
 	stack := regexp2.OptionMaxBacktrackingStackSize(maxStack)
-	if compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode, stack); err == nil {
+	if compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode, stack); err == nil && !java {
 		return compiled, nil
 	}
 	return regexp2.Compile(source, regexp2.RE2, stack) // Java's forms, such as (?i) and (?>x)
+}
+
+var javaClassOrBracket = regexp.MustCompile(`\\[pP]\{(Alnum|Blank|Cntrl|Digit|Graph|Print|Punct|XDigit)\}|\\.|[\[\]]`)
+
+// respellJavaClasses turns \p{Alnum} and its like, which only Java knows, into [[:alnum:]].
+func respellJavaClasses(source string) string {
+	inSet := false
+	return javaClassOrBracket.ReplaceAllStringFunc(source, func(token string) string {
+		name, named := strings.CutSuffix(token[min(3, len(token)):], "}")
+		if !named {
+			inSet = token == "[" || inSet && token != "]"
+			return token
+		}
+		if name = strings.ToLower(name); token[1] == 'P' {
+			name = "^" + name
+		}
+		if inSet {
+			return "[:" + name + ":]"
+		}
+		return "[[:" + name + ":]]"
+	})
 }
 
 // isPattern is the test of the format "regex". It does not expand repeats, as compiling would.
@@ -60,7 +84,7 @@ func isPattern(text []byte) bool {
 	}
 	_, err := syntax.Parse(string(text), syntax.Perl)
 	if err != nil {
-		_, err = compileBacktracking(string(text))
+		_, err = compileBacktracking(string(text), false)
 	}
 	return err == nil
 }

@@ -10,7 +10,7 @@ import (
 
 // tidy removes the slips that registries accept and the drafts do not, where
 // the meaning is not in doubt: an annotation of the wrong type, an entry that a
-// list repeats, and an empty required.
+// list repeats, an empty required, and an $id that is only a JSON pointer.
 func tidy(value any, underURN bool) {
 	if list, ok := value.([]any); ok {
 		for _, item := range list {
@@ -25,6 +25,14 @@ func tidy(value any, underURN bool) {
 		switch keyword {
 		case "title", "description", "$comment":
 			if !isText {
+				delete(object, keyword)
+			}
+		case "readOnly", "writeOnly", "deprecated":
+			if _, isBool := inner.(bool); !isBool {
+				delete(object, keyword)
+			}
+		case "$id":
+			if strings.HasPrefix(stringIn(inner), "#/") {
 				delete(object, keyword)
 			}
 		case "examples":
