@@ -39,11 +39,11 @@ type kafka struct {
 	writer *kgo.Client
 }
 
-func newKafka(t testing.TB, partitions int32, opts ...kfake.Opt) *kafka {
-	cluster, err := kfake.NewCluster(append([]kfake.Opt{
+func newKafka(t testing.TB, partitions int32) *kafka {
+	cluster, err := kfake.NewCluster(
 		kfake.NumBrokers(2), kfake.SeedTopics(partitions, topic), kfake.SeedTopics(1, letters),
 		kfake.BrokerConfigs(map[string]string{"group.consumer.heartbeat.interval.ms": "100"}),
-	}, opts...)...)
+	)
 	require.NoError(t, err)
 	t.Cleanup(cluster.Close)
 	k := &kafka{Cluster: cluster, t: t}
