@@ -3,8 +3,10 @@ package avro
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/magicbyte/magicbyte/avro/internal/avrojson"
+	"github.com/magicbyte/magicbyte/avro/internal/jsontree"
 	"github.com/magicbyte/magicbyte/avro/internal/schema"
 	"github.com/magicbyte/magicbyte/internal/format"
 )
@@ -59,11 +61,31 @@ var fieldKinds = map[schema.Kind]format.Kind{
 	schema.Bytes: format.Bytes, schema.Fixed: format.Bytes, schema.Enum: format.Enum, schema.Record: format.Record,
 }
 
+// addEnums notes the enums in n, through any list, map or union.
+func addEnums(out *format.Field, n *schema.Node) {
+	if out.Symbols == nil {
+		out.Symbols = slices.Clip(n.Symbols)
+	} else {
+		out.Symbols = append(out.Symbols, n.Symbols...)
+	}
+	out.Fallback = strings.TrimSpace(out.Fallback + " " + n.Fallback)
+	if n.Elem != nil {
+		addEnums(out, n.Elem)
+	}
+	for _, b := range n.Branches {
+		addEnums(out, b)
+	}
+}
+
 func describeField(f *schema.Field) format.Field {
 	out := format.Field{Name: f.Name, Aliases: f.Aliases, Type: f.Type.String(), Optional: f.Type.NullBranch() >= 0}
 	if f.Default != nil {
 		out.Default = string(f.Default.Append(nil))
-		_, out.BadDefault = avrojson.Default(f)
+		var data []byte
+		if data, out.BadDefault = avrojson.Default(f); out.BadDefault == nil && f.Default.Kind == jsontree.Number && f.Type.Kind != schema.Union {
+			spelled, _ := avrojson.FromBinary(nil, f.Type, data, avrojson.Avro, &format.DefaultLimits) // so that 1.0 is 1
+			out.Default = string(spelled)
+		}
 	}
 	n := f.Type
 	for n.Elem != nil || n.Nullable() != nil {
@@ -73,10 +95,8 @@ func describeField(f *schema.Field) format.Field {
 			n = n.Nullable()
 		}
 	}
-	out.Kind, out.Symbols = fieldKinds[n.Kind], n.Symbols
-	for _, b := range n.Branches {
-		out.Symbols = append(slices.Clip(out.Symbols), b.Symbols...)
-	}
+	out.Kind = fieldKinds[n.Kind]
+	addEnums(&out, n)
 	switch {
 	case n.Logical == schema.Decimal:
 		out.Kind, out.Unit = format.Decimal, fmt.Sprint("decimal scale ", n.Scale)

@@ -51,6 +51,17 @@ func TestFields(t *testing.T) {
 	assert.Equal(t, []string{"A.x", "B.x"}, []string{fields[0].Label(), fields[1].Label()})
 }
 
+func TestFieldsIncludeNamesThatAreOnlyRequiredOrContained(t *testing.T) {
+	fields, err := toolSchema(t, open(`"a":{},"list":{"contains":{"properties":{"email":{}}}}`,
+		`"required":["phone"]`, `"anyOf":[{"required":["a"]},{"required":["phone"]}]`)).Fields()
+	require.NoError(t, err)
+	var paths []string
+	for _, f := range fields {
+		paths = append(paths, f.Path)
+	}
+	assert.Equal(t, []string{"a", "list", "list.email", "phone"}, paths)
+}
+
 func TestHazardsAreWhatTheRegistryOverlooks(t *testing.T) {
 	writer := toolSchema(t, titled("A", `"at":{"type":"string"},"unit":{"default":"ms"}`))
 	reader := toolSchema(t, titled("B", `"at":{"type":"string","format":"date"},"unit":{"default":"s"}`, `"required":["id"]`, `"propertyNames":{"maxLength":4}`))

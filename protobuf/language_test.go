@@ -48,6 +48,13 @@ func TestFields(t *testing.T) {
 	}, must(s.Fields()))
 }
 
+func TestFieldsIncludeExtensions(t *testing.T) {
+	fields := must(parsed(proto2(m(`extensions 5 to 9;`) + `extend M { optional string email = 5; }`)).Fields())
+	assert.Equal(t, []format.Field{
+		{Owner: "magicbyte.test.M", Path: "email", Name: "email", Number: 5, Type: "string", Kind: format.Text, Optional: true},
+	}, fields)
+}
+
 func TestExponentialSchema(t *testing.T) {
 	text := "message M40 {}"
 	for i := range 40 {

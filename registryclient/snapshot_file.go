@@ -14,10 +14,9 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/magicbyte/magicbyte/internal/levels"
+	"github.com/magicbyte/magicbyte/internal/textfile"
 )
 
 const (
@@ -103,7 +102,7 @@ func ParseSnapshot(data []byte) (*Snapshot, error) {
 
 // withoutBOM returns a text file's contents as plain UTF-8.
 func withoutBOM(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad UTF-16 is replaced, not refused
+	text, _ := io.ReadAll(textfile.Decode(bytes.NewReader(data))) // bad UTF-16 is replaced, not refused
 	return text
 }
 

@@ -56,6 +56,10 @@ func enum(symbols string) string {
 	return `{"name": "e", "type": {"type": "enum", "name": "E", "default": "a", "symbols": [` + symbols + `]}}`
 }
 
+func listedEnum(symbols string) string {
+	return `{"name": "e", "type": ["long", {"type": "array", "items": {"type": "enum", "name": "E", "default": "a", "symbols": [` + symbols + `]}}]}`
+}
+
 func nested(name, fields string) string {
 	return field(name, `["null", {"type": "record", "name": "N", "fields": [`+fields+`]}]`, "null")
 }
@@ -95,6 +99,9 @@ func TestRisks(t *testing.T) {
 		{"a default", avro, field("c", `"string"`, `"USD"`), field("c", `"string"`, `"EUR"`), "warning default c", evolution.AnyOrder},
 		{"an invalid default", avro, long("a"), long("a") + "," + field("b", `"long"`, `"x"`), "error default b", evolution.NoOrder},
 		{"a new symbol", avro, enum(`"a"`), enum(`"a", "b"`), "warning new-symbol e", evolution.ConsumersFirst},
+		{"a new symbol deep in a union", avro, listedEnum(`"a"`), listedEnum(`"a", "b"`), "warning new-symbol e", evolution.ConsumersFirst},
+		{"an enum's default", avro, enum(`"a", "b"`), strings.Replace(enum(`"a", "b"`), `"a"`, `"b"`, 1), "warning default e", evolution.AnyOrder},
+		{"a default respelled", avro, field("d", `"double"`, "1"), field("d", `"double"`, "1.0"), "", evolution.AnyOrder},
 		{"a lost symbol", avro, enum(`"a", "b"`), enum(`"a"`), "warning removed e", evolution.AnyOrder},
 		{"JSON cents to a number", json, `"cents": {"type": "integer"}`, `"cents": {"type": "number"}`, "error float cents", evolution.ConsumersFirst},
 		{"a JSON rename", json, `"price": {"type": "integer"}`, `"amount": {"type": "integer"}`, "error rename amount", evolution.NoOrder},

@@ -65,6 +65,10 @@ func altered(old, next *format.Field) []Finding {
 		found = append(found, warnf(RuleDefault, next, "keep the default",
 			"the default changes from %s to %s, so old and new readers will disagree about a record that lacks the field", old.Default, cmp.Or(next.Default, "none")))
 	}
+	if old.Fallback != "" && old.Fallback != next.Fallback {
+		found = append(found, warnf(RuleDefault, next, "keep the enum's default",
+			"the enum's default changes from %s to %s, so old and new readers will disagree about a symbol that they lack", old.Fallback, cmp.Or(next.Fallback, "none")))
+	}
 	if added := without(next.Symbols, old.Symbols); added != "" && old.Symbols != nil {
 		found = append(found, warnf(RuleEnum, next, "upgrade every consumer before a producer writes it",
 			"new enum symbol %.200s; a reader that lacks it refuses the record or takes it for another", added).needing(ConsumersFirst))

@@ -48,6 +48,7 @@ type Field struct {
 	Repeated bool   // is a list or a map
 	Default  string // as JSON; empty if none
 	Symbols  []string
+	Fallback string // what an Avro enum reads an unknown symbol as
 	// BadDefault is why Default is no value of the field's type, if so. Avro only.
 	BadDefault error
 }
@@ -108,6 +109,9 @@ func (f *Field) describe() string {
 	}
 	if f.Optional {
 		text += ", optional"
+	}
+	if f.Fallback != "" {
+		text += ", unknown symbols as " + f.Fallback
 	}
 	if f.Default != "" {
 		text += ", default " + f.Default

@@ -9,7 +9,7 @@ import (
 	"github.com/magicbyte/magicbyte/jsonschema/internal/tape"
 )
 
-// Fields lists the declared properties at every depth.
+// Fields lists the declared properties at every depth, and then those that are only required.
 func (s *Schema) Fields() ([]format.Field, error) {
 	l := lister{open: map[*Node]bool{}}
 	for _, n := range s.Types {
@@ -20,14 +20,24 @@ func (s *Schema) Fields() ([]format.Field, error) {
 			return nil, err
 		}
 	}
+	listed := make(map[string]bool, len(l.fields))
+	for i := range l.fields {
+		listed[l.fields[i].Label()] = true
+	}
+	for _, f := range l.required {
+		if !listed[f.Label()] {
+			l.fields, listed[f.Label()] = append(l.fields, f), true
+		}
+	}
 	return l.fields, nil
 }
 
 type lister struct {
-	fields []format.Field
-	owner  string
-	open   map[*Node]bool
-	visits int
+	fields   []format.Field
+	required []format.Field // with no schema in the place that requires them
+	owner    string
+	open     map[*Node]bool
+	visits   int
 }
 
 // list adds the fields that n holds, through any list, map or union.
@@ -35,7 +45,7 @@ func (l *lister) list(n *Node, prefix string, optional bool) error {
 	if n == nil || l.open[n.Target()] {
 		return nil
 	}
-	if l.visits++; l.visits > 20*format.MaxFields {
+	if l.visits++; l.visits > 20*format.MaxFields || len(l.required) > format.MaxFields {
 		return format.ErrTooManyFields
 	}
 	l.open[n.Target()] = true
@@ -52,12 +62,17 @@ func (l *lister) list(n *Node, prefix string, optional bool) error {
 		}
 	}
 	for _, part := range n.Parts {
+		for _, p := range part.Properties {
+			if p.Schema == nil {
+				l.required = append(l.required, format.Field{Path: prefix + p.Name, Owner: l.owner, Name: p.Name, Type: "any", Optional: true})
+			}
+		}
 		inner := slices.Concat(part.OneOf, part.AnyOf, part.Tuple, present(part.Items, part.Additional, part.UnevaluatedItems, part.UnevaluatedProperties))
 		for _, p := range part.Patterns {
 			inner = append(inner, p.Schema)
 		}
 		conditional := len(inner)
-		inner = append(inner, present(part.Then, part.Else)...)
+		inner = append(inner, present(part.Then, part.Else, part.Contains)...)
 		for _, d := range part.Dependents {
 			inner = append(inner, d.Schema)
 		}

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -11,10 +12,18 @@ import (
 // maxPathBytes bounds a long chain of messages, whose paths grow as its square.
 const maxPathBytes = 32 << 20
 
-// Fields lists the fields of each top-level message at every depth, and those
+// Fields lists the fields and extensions of each top-level message at every depth, and those
 // of each nested message that no earlier field holds.
 func (f *File) Fields() ([]format.Field, error) {
-	l := fieldLister{open: map[protoreflect.FullName]bool{}}
+	l := fieldLister{open: map[protoreflect.FullName]bool{}, extensions: map[protoreflect.FullName][]protoreflect.FieldDescriptor{}}
+	for file := range withImports(f.Desc) {
+		for _, scope := range scopes(file) {
+			for x := range All(scope.Extensions()) {
+				extended := x.ContainingMessage().FullName()
+				l.extensions[extended] = append(l.extensions[extended], x)
+			}
+		}
+	}
 	for _, m := range Messages(f.Desc) {
 		if _, listed := l.open[m.FullName()]; listed && m.Parent() != f.Desc {
 			continue
@@ -27,14 +36,15 @@ func (f *File) Fields() ([]format.Field, error) {
 }
 
 type fieldLister struct {
-	fields    []format.Field
-	pathBytes int
-	open      map[protoreflect.FullName]bool // true while a message is being listed, false after
+	fields     []format.Field
+	pathBytes  int
+	open       map[protoreflect.FullName]bool                           // true while a message is being listed, false after
+	extensions map[protoreflect.FullName][]protoreflect.FieldDescriptor // by the message that they extend
 }
 
 func (l *fieldLister) list(owner, prefix string, m protoreflect.MessageDescriptor) bool {
 	l.open[m.FullName()] = true
-	for field := range All(m.Fields()) {
+	for _, field := range append(slices.Collect(All(m.Fields())), l.extensions[m.FullName()]...) {
 		described, inner := describe(field)
 		described.Owner, described.Path = owner, prefix+described.Name
 		l.fields = append(l.fields, described)
@@ -57,7 +67,7 @@ func describe(field protoreflect.FieldDescriptor) (format.Field, protoreflect.Me
 		Repeated: field.Cardinality() == protoreflect.Repeated,
 		Default:  defaultJSON(field),
 	}
-	if field.JSONName() != out.Name {
+	if field.JSONName() != out.Name && !field.IsExtension() {
 		out.Aliases = []string{field.JSONName()}
 	}
 	if field.IsMap() {
