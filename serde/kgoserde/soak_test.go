@@ -57,7 +57,7 @@ func TestSoak(t *testing.T) {
 		s.handled.Load(), s.rounds, first.heap>>10, most.heap>>10, first.goroutines, most.goroutines)
 	assert.Equal(t, s.sent, s.handled.Load())
 	assert.Equal(t, int64(s.rounds), s.PartitionInfos(letters)[0].HighWatermark, "one dead letter for each round")
-	assert.Less(t, most.heap, first.heap+16<<20)
+	assert.Less(t, most.heap, first.heap+4<<20)
 	assert.Less(t, most.goroutines, first.goroutines+30)
 }
 
@@ -94,8 +94,8 @@ func (s *soak) handle(_ context.Context, r eventRecord) error {
 	return nil
 }
 
-// round sends records from the producer, and some of a version that is new to
-// the consumer while the registry is failing.
+// round sends records from the producer, and one of a version that may be new to
+// the consumer, while the registry is failing.
 func (s *soak) round() {
 	ctx := s.t.Context()
 	next := func() (partition int32, n int64) {
@@ -110,7 +110,9 @@ func (s *soak) round() {
 		}
 	}
 	produce()
-	text := strings.Replace(eventSchema(1), "{", fmt.Sprintf(`{"doc":"round %d",`, s.rounds), 1)
+	// Every cache keeps a version, so they thin out, lest they hide a leak.
+	version := min(s.rounds, 10+s.rounds/25)
+	text := strings.Replace(eventSchema(1), "{", fmt.Sprintf(`{"doc":"version %d",`, version), 1)
 	id := must(s.admin.Register(ctx, topic+"-value", registryclient.Schema{Text: text}))
 
 	if s.rounds%3 == 0 {
