@@ -84,7 +84,7 @@ func (s *Serializer[T]) Serialize(ctx context.Context, topic string, v *T) ([]by
 	if err != nil {
 		return nil, err
 	}
-	return s.allocate(r, r.prefix, v)
+	return s.allocate(r, v)
 }
 
 // Append appends v to dst as a framed record. It refuses a nil v, since a
@@ -103,7 +103,7 @@ func (s *Serializer[T]) Append(ctx context.Context, dst []byte, topic string, v 
 			return dst, err
 		}
 	}
-	return s.write(r, dst, r.prefix, v)
+	return s.write(r, dst, v)
 }
 
 // Encode sets m.Data to v, for m.Topic; a nil v is a tombstone. It removes any
@@ -116,12 +116,11 @@ func (s *Serializer[T]) Encode(ctx context.Context, m *Message, v *T) error {
 		if err != nil {
 			return err
 		}
-		prefix := r.prefix
-		if s.cfg.GUIDHeader {
-			prefix, header = nil, append(header, prefix...)
-		}
-		if data, err = s.allocate(r, prefix, v); err != nil {
+		if data, err = s.allocate(r, v); err != nil {
 			return err
+		}
+		if n := len(r.prefix); s.cfg.GUIDHeader {
+			header, data = data[:n:n], data[n:]
 		}
 	}
 	m.Data, m.Headers = data, wire.SetHeader(m.Headers, headerName(s.cfg.Key), header)
@@ -133,13 +132,13 @@ var (
 	errNeedsHeaders = errors.New("under GUIDHeader the schema is named in a header; call Encode")
 )
 
-func (s *Serializer[T]) write(r *route[T], dst, prefix []byte, v *T) ([]byte, error) {
+func (s *Serializer[T]) write(r *route[T], dst []byte, v *T) ([]byte, error) {
 	for _, check := range s.checks {
 		if err := check(v); err != nil {
 			return dst, s.fail(r.topic, r.id, fmt.Errorf("%w: %w", ErrInvalid, err))
 		}
 	}
-	out := dst
+	out, prefix := dst, r.prefix
 	if len(prefix) == 5 { // the usual case, which needs no call to memmove
 		out = append(out, prefix[0], prefix[1], prefix[2], prefix[3], prefix[4])
 	} else {
@@ -158,10 +157,10 @@ const maxScratch = 8 << 20
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // allocate writes to a reused buffer and copies out, so that a record costs one
-// allocation of its exact size. The result is not nil even when empty.
-func (s *Serializer[T]) allocate(r *route[T], prefix []byte, v *T) ([]byte, error) {
+// allocation of its exact size.
+func (s *Serializer[T]) allocate(r *route[T], v *T) ([]byte, error) {
 	buf := scratch.Get().(*[]byte)
-	written, err := s.write(r, (*buf)[:0], prefix, v)
+	written, err := s.write(r, (*buf)[:0], v)
 	var out []byte
 	if err == nil {
 		out = make([]byte, len(written))

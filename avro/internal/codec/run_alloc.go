@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"math/bits"
 	"math/rand/v2"
 	"reflect"
 	"unsafe"
@@ -28,11 +29,11 @@ func (w *window) at(pos int) unsafe.Pointer { return unsafe.Add(w.base, pos-w.st
 
 // slide moves the window to cover Data[start:end], and reports whether that is allowed.
 func (d *decoder) slide(start, end int) bool {
-	switch {
-	case len(d.Data)-start <= windowSize:
+	if len(d.Data)-start <= windowSize {
 		end = len(d.Data)
-	case end-start <= windowSize/4:
-		end = start + windowSize
+	} else if end-start <= windowSize/4 {
+		// A long string may be next, and would be copied twice; so windows start small.
+		end = max(end, start+min(max(4*(d.window.end-d.window.start), windowSize/16), windowSize))
 	}
 	if !d.Spend(1, end-start) {
 		return false
@@ -88,7 +89,8 @@ func (d *decoder) take(kind slabKind, size uint32) unsafe.Pointer {
 		if s.left = cells * cellSizes[kind]; !d.Spend(1, int(s.left)) {
 			return nil
 		}
-		s.base, s.made, d.slabbed = makeCells(kind, int(cells)), min(s.made+s.left, 1<<30), true
+		s.base, s.made = makeCells(kind, int(cells)), min(s.made+s.left, 1<<30)
+		d.slabbed |= 1 << kind
 	}
 	s.left -= size
 	return unsafe.Add(s.base, s.left)
@@ -97,7 +99,8 @@ func (d *decoder) take(kind slabKind, size uint32) unsafe.Pointer {
 // learn adjusts the guesses at a record's slabs to what this one used. Only a
 // few of the records that disagree write, to keep the guesses' cache line shared.
 func (d *decoder) learn() {
-	for kind := range d.guesses {
+	for kinds := d.slabbed; kinds != 0; kinds &= kinds - 1 {
+		kind := bits.TrailingZeros8(kinds)
 		used, guess := min(d.slabs[kind].made-d.slabs[kind].left, slabSize), d.guesses[kind].Load()
 		if (used > guess || used < guess*3/4) && (guess == 0 || rand.Uint32()%16 == 0) {
 			d.guesses[kind].Store(used)

@@ -19,8 +19,8 @@ type decoder struct {
 
 	guesses *[noSlab]atomic.Uint32
 	slabs   [noSlab + 1]slab // the last stays empty
-	slabbed bool
-	item    int // which of its values the last run failed in
+	slabbed uint8            // a bit for each kind in use
+	item    int              // which of its values the last run failed in
 }
 
 // Decode reads data into *dst, which is untouched on failure. T is the type
@@ -51,7 +51,7 @@ func (c *Decoder) decode(data []byte, p unsafe.Pointer) error {
 	if pos := d.run(c.ops, p, 0, 1, 0); pos != len(data) {
 		return d.Finish(c.root, pos)
 	}
-	if d.slabbed {
+	if d.slabbed != 0 {
 		d.learn()
 	}
 	return nil

@@ -126,6 +126,8 @@ func (f *fill) body(s *slot, m unsafe.Pointer, from, to, depth int) bool {
 		f.room -= 16
 		put(s, m, append([]byte{}, f.payload[from:to]...))
 		return f.room >= 0
+	case storeTextEntry:
+		return depth > 1 && f.textEntry((*map[string]string)(unsafe.Add(m, s.offset)), from, to) // an entry is a level
 	}
 	if s.shape != shapeList && s.isSet(m) {
 		return false // a second occurrence, which may have to be merged
@@ -134,6 +136,29 @@ func (f *fill) body(s *slot, m unsafe.Pointer, from, to, depth int) bool {
 	put(s, m, inner)
 	return f.message(s.inner, inner, from, to, depth-1)
 }
+
+// textEntry stores a map entry that is a key and then a value, as every writer spells it.
+func (f *fill) textEntry(m *map[string]string, at, end int) bool {
+	var texts [2]string
+	for i := range texts {
+		if at == end || uint64(f.payload[at]) != protowire.EncodeTag(protowire.Number(i+1), protowire.BytesType) {
+			return false
+		}
+		text, n := protowire.ConsumeBytes(f.payload[at+1 : end])
+		if at += 1 + n; n < 0 || !utf8.Valid(text) {
+			return false
+		}
+		texts[i] = f.cut(at-len(text), at)
+	}
+	if *m == nil {
+		*m, f.room = map[string]string{}, f.room-8*textEntryCost
+	}
+	(*m)[texts[0]], f.room = texts[1], f.room-textEntryCost
+	return at == end && f.room >= 0
+}
+
+// textEntryCost is about what a map takes for each entry. The smallest has room for eight.
+const textEntryCost = 48
 
 // isSet reports whether a pointer, a slice or a oneof is not nil, which each shows in its first word.
 func (s *slot) isSet(m unsafe.Pointer) bool {

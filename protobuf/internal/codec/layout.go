@@ -35,7 +35,7 @@ type slot struct {
 type store uint8
 
 const (
-	storeByRuntime store = iota // a map, a group, an extension, or a field that is unknown or wrongly encoded
+	storeByRuntime store = iota // most maps, a group, an extension, or a field that is unknown or wrongly encoded
 	storeBool
 	storeVarint32
 	storeVarint64
@@ -46,6 +46,7 @@ const (
 	storeString
 	storeBytes
 	storeMessage
+	storeTextEntry // of a map from strings to strings
 	storePacked
 )
 
@@ -94,6 +95,8 @@ func (ls *layouts) of(t reflect.Type) *layout {
 			}
 		} else if f := desc.Fields().ByNumber(numberOf(goField)); f != nil && !f.IsMap() {
 			ls.addField(l, f, goField)
+		} else if f != nil && f.Number() < denseNumbers && goField.Type == reflect.TypeFor[map[string]string]() {
+			l.slots[protowire.EncodeTag(f.Number(), protowire.BytesType)] = slot{store: storeTextEntry, offset: goField.Offset}
 		}
 	}
 	return l
