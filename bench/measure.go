@@ -17,6 +17,8 @@ type row struct {
 	heldOut bool
 	// records is how many one run handles, if more than one.
 	records int
+	// noisy rows get three times the turns.
+	noisy bool
 }
 
 // A contender does a row's work n times.
@@ -48,6 +50,9 @@ func (r result) ratio() float64 { return r.times[r.fastest()] / r.times[0] }
 // measure gives the contenders turns of about slice each, so that noise falls on
 // all alike, and takes each one's median.
 func measure(r row, rounds int, slice time.Duration) result {
+	if r.noisy {
+		rounds *= 3
+	}
 	all := append([]contender{r.ours}, r.peers...)
 	counts, samples := make([]int, len(all)), make([][]float64, len(all))
 	for i, c := range all {

@@ -26,7 +26,10 @@ var avroRows = []func() []row{
 	func() []row { return shapeRows(tinyKey) },
 	func() []row { return shapeRows(purchaseLine) },
 	func() []row { return shapeRows(flat) },
+	func() []row { return shapeRows(logEntry) },
+	func() []row { return shapeRows(trades) },
 	func() []row { return shapeRows(nested) },
+	func() []row { return shapeRows(tree()) },
 	func() []row { return shapeRows(numeric()) },
 	func() []row { return shapeRows(debezium()) },
 	func() []row { return shapeRows(orderOf("order of 50 items", 50, false)) },
@@ -43,7 +46,10 @@ var avroRows = []func() []row{
 		}
 	},
 	func() []row {
-		return []row{resolvedRow[lineV2]("50 writer versions interleaved", true, purchaseLine.schema, oldLine.value, versions(50)...)}
+		return []row{
+			resolvedRow[lineV2]("50 writer versions interleaved", true, purchaseLine.schema, oldLine.value, versions(50)...),
+			addedField(flat, "country"), addedField(logEntry, "host"), addedField(trades, "venue"),
+		}
 	},
 }
 
@@ -111,6 +117,16 @@ func versions(n int) (schemas []string) {
 		schemas = append(schemas, strings.Replace(oldLine.schema, "{", fmt.Sprintf(`{"doc":"version %d",`, i), 1))
 	}
 	return schemas
+}
+
+// addedField reads records that were written before a shape's string field was added.
+func addedField[T any](s shape[T], field string) row {
+	spelled := fmt.Sprintf(`{"name":%q,"type":"string"`, field)
+	writer, reader := strings.Replace(s.schema, spelled+"},", "", 1), strings.Replace(s.schema, spelled, spelled+`,"default":"none"`, 1)
+	var old map[string]any
+	check(avro.MustParse(s.schema).Unmarshal(register(s.schema, s.value).data[5:], &old))
+	delete(old, field)
+	return resolvedRow[T](s.name+", resolved", s.heldOut, reader, old, writer)
 }
 
 // resolvedRow reads value, written by each writer in turn, through reader.

@@ -31,7 +31,7 @@ var formatRows = []func() []row{
 	func() []row {
 		return slices.Concat(
 			protobufRows("two fields", false, &orderpb.Refund{OrderId: "ord-2049117", Cents: 4900}),
-			protobufRows("order with a map", true, &orderpb.Order{Id: eventID, TotalCents: 8450, Labels: map[string]string{"channel": "web", "region": "north"}}),
+			protobufRows("order with a map", false, &orderpb.Order{Id: eventID, TotalCents: 8450, Labels: map[string]string{"channel": "web", "region": "north"}}),
 			protobufRows("12 nested messages", true, describedType()))
 	},
 }

@@ -41,7 +41,7 @@ func otherCalls() []row {
 	dst, event := new(lineV2), new(any)
 	rows := []row{
 		{name: "Serialize", ours: each("magicbyte", func() error { _, err := plain.Serialize(ctx, f.topic, &s.value); return err })},
-		{name: "Encode, header form", heldOut: true, ours: each("magicbyte", func() error { return headed.Encode(ctx, &serde.Message{Topic: f.topic}, &s.value) })},
+		{name: "Encode, header form", ours: each("magicbyte", func() error { return headed.Encode(ctx, &serde.Message{Topic: f.topic}, &s.value) })},
 		{name: "Decode, header form", ours: each("magicbyte", func() error { _, err := d.Decode(ctx, m, dst); return err })},
 		{name: "Dispatch to a new value", ours: each("magicbyte", func() error { return events.Deserialize(ctx, f.topic, f.data, event) })},
 	}

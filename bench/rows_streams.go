@@ -75,9 +75,9 @@ func loopRows(yield func(row) bool) bool {
 	}
 	const group = "kgoserde: Consume against a bare poll loop, for each record"
 	reused := new(lineV2)
-	return yield(row{group: group, name: "a new value for each record", goal: 0.85, records: streamLength,
+	return yield(row{group: group, name: "a new value for each record", goal: 0.85, noisy: true, records: streamLength,
 		ours: consume(), peers: bare(func() *lineV2 { return new(lineV2) })}) &&
-		yield(row{group: group, name: "both reusing their values", goal: 0.85, records: streamLength,
+		yield(row{group: group, name: "both reusing their values", goal: 0.85, noisy: true, records: streamLength,
 			ours: consume(kgoserde.ReuseValues()), peers: bare(func() *lineV2 { return reused })})
 }
 
