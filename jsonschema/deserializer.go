@@ -3,6 +3,7 @@ package jsonschema
 import (
 	"cmp"
 	"errors"
+	"reflect"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/jsonschema/internal/bind"
@@ -17,7 +18,8 @@ import (
 // NewDeserializer returns a deserializer that validates each record against
 // the schema that it was written with. Given a reader, it then drops what the
 // reader's closed objects do not declare, fills in the reader's defaults, and
-// validates against the reader. A nil reader delivers records as they are.
+// validates against the reader. A nil reader delivers records as they are, but
+// refuses those of a closed schema that lacks a field which T cannot leave unset.
 //
 // A record that breaks its own schema is a serde.ErrInvalid. An enum value, a
 // oneOf branch or a record type that the reader lacks is a serde.ErrStranger.
@@ -84,9 +86,13 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 	}
 	writer := parsed.graph
 	types, decode := writer.Types, r.decoder(writer)
+	var lacking error
+	if r.reader == nil {
+		lacking = bind.Supplies(writer, reflect.TypeFor[T]())
+	}
 	var binding format.Binding[T]
 	for _, n := range types {
-		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode}
+		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode, Err: lacking}
 		if r.reader != nil {
 			recognize(&v, n, writer, r.reader.Schema)
 		}

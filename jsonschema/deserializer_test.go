@@ -169,6 +169,33 @@ func TestSkipValidationStillRefusesMalformedJSON(t *testing.T) {
 	require.ErrorIs(t, err, serde.ErrInvalid)
 }
 
+func TestAMissingAmountNeverReadsAsZero(t *testing.T) {
+	type line struct {
+		Cents int64 `json:"cents"`
+	}
+	type lenient struct {
+		Cents    *int64 `json:"cents"`
+		Discount int64  `json:"discount,omitzero"`
+	}
+	r := newRegistry(t)
+	for _, tt := range []struct{ name, writer, payload, mend string }{
+		{"null", open(`"cents":{"type":["integer","null"]}`), `{"cents":null,"discount":null}`, "use a pointer"},
+		{"renamed", closed(`"amount":{"type":"integer"}`), `{"amount":4900}`, "give a reader schema with a default"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			_, err := read[line](r, tt.writer, "", tt.payload)
+			require.ErrorContains(t, err, "/cents")
+			require.ErrorContains(t, err, tt.mend)
+			assert.Equal(t, serde.Halt, serde.ActionFor(err))
+			got, err := read[lenient](r, tt.writer, "", tt.payload)
+			require.NoError(t, err)
+			assert.Equal(t, lenient{}, got)
+		})
+	}
+	r.register("lines-value", closed(`"amount":{}`))
+	require.ErrorIs(t, deserializer[line](r, "").Preflight(t.Context(), "lines"), serde.ErrUnreadable)
+}
+
 func TestResultsShareNothing(t *testing.T) {
 	type event struct {
 		Name string

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"strconv"
-	"time"
 
 	"github.com/magicbyte/magicbyte/jsonschema/internal/tape"
 )
@@ -28,7 +27,7 @@ func (c compiler) decoder(t reflect.Type) decodeFunc {
 var special = map[reflect.Type]decodeFunc{
 	reflect.TypeFor[json.Number]():     decodeNumber,
 	reflect.TypeFor[json.RawMessage](): decodeRaw,
-	reflect.TypeFor[time.Time]():       decodeTime,
+	timeType:                           decodeTime,
 	reflect.TypeFor[map[string]any]():  decodeAnyMap,
 }
 

@@ -12,7 +12,7 @@ import (
 // A Decoder fills values of T from scanned documents. It departs from
 // encoding/json only to keep data right: 1.0 and 1e2 are integers, numbers in
 // an any are [encoding/json.Number], an exact name beats one in another letter case, and
-// a Go array that is too short is an error.
+// a Go array that is too short is an error, as is a null that would read as 0.
 type Decoder[T any] struct {
 	decode   decodeFunc
 	maxBytes int
@@ -102,10 +102,14 @@ func (s *state) outlier(t int, cause error, text string, args ...any) error {
 	return fault
 }
 
-// mismatch is the result for a value of another kind than v takes. A null leaves v zero.
+// mismatch is the result for a value of another kind than v takes. A null leaves
+// v nil or an empty string; any other zero would pass for data.
 func (s *state) mismatch(t int, v reflect.Value) error {
-	if s.doc.Kind(t) == tape.Null {
+	switch {
+	case s.doc.Kind(t) != tape.Null:
+		return s.unreadable(t, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
+	case isNilable(v.Type()) || v.Kind() == reflect.String:
 		return nil
 	}
-	return s.unreadable(t, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
+	return s.unreadable(t, "null would read as a zero %v; use a pointer, or tag the field omitzero if zero means none", v.Type())
 }

@@ -3,6 +3,7 @@ package bind_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/big"
 	"net/netip"
@@ -36,11 +37,12 @@ func agree[T any](t *testing.T) {
 	for _, value := range values {
 		agreeOn[T](t, value)
 		agreeOn[[]*T](t, "["+value+","+value+"]")
-		agreeOn[map[string]T](t, `{"a":`+value+`,"b":null}`)
+		agreeOn[map[string]T](t, `{"a":`+value+`,"b":`+value+`}`)
 		agreeOn[struct{ V T }](t, `{"x":[0],"v":`+value+`}`)
 	}
 }
 
+// agreeOn leaves it to TestNullIsNoZero which nulls are refused.
 func agreeOn[T any](t *testing.T, text string) {
 	var want T
 	decoder := json.NewDecoder(strings.NewReader(text))
@@ -48,7 +50,7 @@ func agreeOn[T any](t *testing.T, text string) {
 	wantErr := decoder.Decode(&want)
 	if got, err := decode[T](t, text); wantErr != nil {
 		require.ErrorAs(t, err, new(*format.Fault), "%T from %.60s", want, text)
-	} else {
+	} else if !strings.Contains(text, "null") || !strings.Contains(fmt.Sprint(err), "null would read as a zero") {
 		require.NoError(t, err, "%T from %.60s", want, text)
 		require.Equal(t, want, got, "%T from %.60s", want, text)
 	}
@@ -99,11 +101,12 @@ func TestStructTagsMeanWhatTheyDoInEncodingJSON(t *testing.T) {
 		agreeOn[tags](t, `{"`+key+`":1}`)
 	}
 	agreeOn[tags](t, `{"named":{"own":1},"Number":"-12","Flag":"true","Text":"\"q\""}`)
-	for _, value := range []string{`null`, `"null"`, `12`, `"x"`, `""`, `"[1]"`} {
+	for _, value := range []string{`null`, `12`, `"x"`, `""`, `"[1]"`} {
 		for _, key := range []string{"Number", "Flag", "Text"} {
 			agreeOn[tags](t, `{"`+key+`":`+value+`}`)
 		}
 	}
+	agreeOn[tags](t, `{"Number":"null","Text":"null"}`)
 	agreeOn[struct{ *hidden }](t, `{"Promoted":1}`)
 }
 
@@ -145,6 +148,31 @@ func failure[T any](t *testing.T, text string) error {
 	return err
 }
 
+func TestNullIsNoZero(t *testing.T) {
+	type quoted struct {
+		N int `json:",string"`
+	}
+	for i, err := range []error{
+		failure[int64](t, `null`), failure[bool](t, `null`), failure[[]float64](t, `[1,null]`), failure[map[string]uint](t, `{"a":null}`),
+		failure[time.Time](t, `null`), failure[netip.Addr](t, `null`), failure[Left](t, `null`), failure[[2]int](t, `null`), failure[quoted](t, `{"N":null}`),
+	} {
+		require.ErrorIs(t, err, format.ErrUnreadable, i)
+	}
+	type holders struct {
+		Text    string
+		Pointer *int
+		List    []int
+		Map     map[string]int
+		Any     any
+		Number  int             `json:",omitempty"`
+		At      time.Time       `json:",omitzero"`
+		Raw     json.RawMessage `json:",omitempty"`
+	}
+	got, err := decode[holders](t, `{"Text":null,"Pointer":null,"List":null,"Map":null,"Any":null,"Number":null,"At":null,"Raw":null}`)
+	require.NoError(t, err)
+	assert.Equal(t, holders{Raw: json.RawMessage("null")}, got)
+}
+
 func TestAWrongGoTypeIsToldFromAnOutlier(t *testing.T) {
 	type quoted struct {
 		N int `json:",string"`
@@ -159,6 +187,7 @@ func TestAWrongGoTypeIsToldFromAnOutlier(t *testing.T) {
 		failure[int64](t, `1e30`), failure[int8](t, `-9223372036854775809`), failure[uint64](t, `18446744073709551616`),
 		failure[float64](t, `1e999`), failure[time.Time](t, `"2016-12-31T23:59:60Z"`), failure[[]byte](t, `"?"`),
 		failure[netip.Addr](t, `"a"`), failure[big.Int](t, `0.5`), failure[map[int]int](t, `{"a":1}`), failure[quoted](t, `{"N":"a"}`),
+		failure[quoted](t, `{"N":"null"}`),
 	} {
 		require.ErrorIs(t, err, format.ErrInvalid, i)
 	}

@@ -7,10 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 )
 
 var (
+	timeType            = reflect.TypeFor[time.Time]()
 	marshalerType       = reflect.TypeFor[json.Marshaler]()
 	unmarshalerType     = reflect.TypeFor[json.Unmarshaler]()
 	textMarshalerType   = reflect.TypeFor[encoding.TextMarshaler]()
@@ -24,6 +26,7 @@ type field struct {
 	typ          reflect.Type
 	tagged       bool
 	quoted       bool // has the string option
+	omits        bool // has omitempty or omitzero, so its zero stands for no value
 }
 
 // fieldsOf returns the fields that encoding/json sees in a struct, in order.
@@ -69,7 +72,10 @@ func appendFields(all []field, t reflect.Type, index []int, within []reflect.Typ
 			f.name = sf.Name
 		}
 		scalar := inner.Kind() >= reflect.Bool && inner.Kind() <= reflect.Float64 || inner.Kind() == reflect.String
-		f.quoted = scalar && slices.Contains(strings.Split(options, ","), "string")
+		for option := range strings.SplitSeq(options, ",") {
+			f.quoted = f.quoted || scalar && option == "string"
+			f.omits = f.omits || option == "omitempty" || option == "omitzero"
+		}
 		all = append(all, f)
 	}
 	return all
@@ -79,6 +85,14 @@ func validName(name string) bool {
 	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
 	})
+}
+
+func isNilable(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
+		return true
+	}
+	return false
 }
 
 func implements(t reflect.Type, interfaces ...reflect.Type) bool {

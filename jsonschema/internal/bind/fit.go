@@ -16,14 +16,22 @@ func Fit(t reflect.Type, s *schema.Schema, side format.Side) error {
 	return f.fit(t, s.Root, "")
 }
 
+// Supplies returns an ErrUnreadable for a struct field that no record of writer
+// can hold, and that would so read as zero. Fields that can stand for no value are exempt.
+func Supplies(writer *schema.Schema, t reflect.Type) error {
+	f := fitter{side: format.Reading, projecting: true, results: map[pairing]error{}}
+	return f.fit(t, writer.Root, "")
+}
+
 type pairing struct {
 	t reflect.Type
 	n *schema.Node
 }
 
 type fitter struct {
-	side    format.Side
-	results map[pairing]error
+	side       format.Side
+	projecting bool // the schema is a record's own, and not one that was given with the type
+	results    map[pairing]error
 }
 
 func (f *fitter) fit(t reflect.Type, n *schema.Node, path string) error {
@@ -92,9 +100,15 @@ func (f *fitter) fitField(t reflect.Type, field field, parts []*schema.Node, pat
 		unevaluated = unevaluated || part.UnevaluatedProperties.False()
 		conditional = conditional || part.If != nil || part.Dependents != nil || part.Dynamic != nil
 	}
-	if closed || unevaluated && value == nil && !conditional {
+	switch lacking := closed || unevaluated && value == nil && !conditional; {
+	case !lacking:
+		return f.fit(field.typ, value, path)
+	case !f.projecting:
 		return format.Faultf(format.ErrUnreadable, path, "field %s of %v is not a property of the schema, which is closed there; declare %q, correct the field's json tag, or tag it `json:\"-\"`",
 			field.goName, t, field.name)
+	case field.omits || isNilable(field.typ):
+		return nil
 	}
-	return f.fit(field.typ, value, path)
+	return format.Faultf(format.ErrUnreadable, path, "field %s of %v is not in the writer's closed schema, so it would read as zero; give a reader schema with a default for it, use a pointer, or tag it omitzero",
+		field.goName, t)
 }

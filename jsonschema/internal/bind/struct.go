@@ -25,6 +25,9 @@ func (c compiler) structDecoder(t reflect.Type) *structDecoder {
 		if f.quoted {
 			fd.decode = quotedDecoder(fd.decode)
 		}
+		if f.omits && (f.typ == timeType || !implements(f.typ, unmarshalerType)) {
+			fd.decode = nullAsZero(fd.decode)
+		}
 		folded := string(tape.AppendFolded(nil, []byte(f.name)))
 		if first, taken := d.byFold[folded]; taken {
 			fd.twin, d.fields[first].twin = true, true
@@ -34,6 +37,15 @@ func (c compiler) structDecoder(t reflect.Type) *structDecoder {
 		d.fields, d.byName[f.name] = append(d.fields, fd), i
 	}
 	return d
+}
+
+func nullAsZero(decode decodeFunc) decodeFunc {
+	return func(s *state, t int, v reflect.Value) error {
+		if s.doc.Kind(t) == tape.Null {
+			return nil
+		}
+		return decode(s, t, v)
+	}
 }
 
 // decode takes the members of exactly a field's name, and then, for the fields
