@@ -11,8 +11,15 @@ import (
 	"github.com/magicbyte/magicbyte/internal/format"
 )
 
+// wholeValue names the field that stands for a schema's enums outside any record.
+const wholeValue = "(root)"
+
 func (p parsed) Fields() ([]format.Field, error) {
 	var l fieldLister
+	if whole := describeField(&schema.Field{Name: wholeValue, Type: p.root}); whole.Symbols != nil {
+		whole.Path = whole.Name
+		l.fields = append(l.fields, whole)
+	}
 	for _, n := range append([]*schema.Node{p.root}, p.root.Branches...) {
 		if n.Kind == schema.Union {
 			continue

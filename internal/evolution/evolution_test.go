@@ -102,6 +102,8 @@ func TestRisks(t *testing.T) {
 		{"a new symbol deep in a union", avro, listedEnum(`"a"`), listedEnum(`"a", "b"`), "warning new-symbol e", evolution.ConsumersFirst},
 		{"an enum's default", avro, enum(`"a", "b"`), strings.Replace(enum(`"a", "b"`), `"a"`, `"b"`, 1), "warning default e", evolution.AnyOrder},
 		{"a default respelled", avro, field("d", `"double"`, "1"), field("d", `"double"`, "1.0"), "", evolution.AnyOrder},
+		{"a new symbol at the root", dialect{registryclient.Avro, `{"type": "enum", "name": "E", "default": "a", "symbols": [%s]}`},
+			`"a"`, `"a", "b"`, "warning new-symbol (root)", evolution.ConsumersFirst},
 		{"a lost symbol", avro, enum(`"a", "b"`), enum(`"a"`), "warning removed e", evolution.AnyOrder},
 		{"JSON cents to a number", json, `"cents": {"type": "integer"}`, `"cents": {"type": "number"}`, "error float cents", evolution.ConsumersFirst},
 		{"a JSON rename", json, `"price": {"type": "integer"}`, `"amount": {"type": "integer"}`, "error rename amount", evolution.NoOrder},
