@@ -10,8 +10,8 @@ type JSONStyle int
 
 const (
 	// PlainJSON is for people and tools: bare unions, RFC 3339 times, exact
-	// decimals and base64 bytes. Where a bare value would fit two branches,
-	// input may name one as [AvroJSON] does.
+	// decimals and base64 bytes. A value that could be another branch's names
+	// its own, as in [AvroJSON].
 	PlainJSON = JSONStyle(avrojson.Plain)
 	// AvroJSON is the specification's JSON encoding: unions as {"branch": value},
 	// logical types as they are stored, and bytes as characters.

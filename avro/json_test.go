@@ -1,6 +1,7 @@
 package avro_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,6 +21,15 @@ func TestJSONSpellings(t *testing.T) {
 		{"bytes", `'bytes'`, "04 00ff", `'AP8='`, `'\u0000ÿ'`},
 		{"nullable", `['null',` + millis + `]`, "02 f601", `'1970-01-01T00:00:00.123Z'`, `{'long':123}`},
 		{"named branch", `['int',` + pointX + `]`, "02 02", `{'x':1}`, `{'a.Point':{'x':1}}`},
+		{"a number that is clear", `['long','double']`, "02 000000000000f83f", "1.5", `{'double':1.5}`},
+		{"a double that is whole", `['long','double']`, "02 000000000000f03f", `{'double':1}`, `{'double':1}`},
+		{"a float beside a double", `['float','double']`, "00 cdcccc3d", `{'float':0.1}`, `{'float':0.1}`},
+		{"a symbol beside a string", `['string',` + enumAB + `]`, "02 00", `{'E':'A'}`, `{'E':'A'}`},
+		{"a record beside its like", `[` + field(`'int'`) + `,` + strings.Replace(field(`'int'`), "R", "S", 1) + `]`, "02 02", `{'S':{'f':1}}`, `{'S':{'f':1}}`},
+		{"a record beside another", `[` + field(`'int'`) + `,` + pointX + `]`, "02 02", `{'x':1}`, `{'a.Point':{'x':1}}`},
+		{"a record beside a map", `[{'type':'map','values':'int'},` + pointX + `]`, "02 02", `{'a.Point':{'x':1}}`, `{'a.Point':{'x':1}}`},
+		{"a map whose key is a branch", `[{'type':'map','values':'int'},'int']`, "00 02 06696e74 02 00", `{'map':{'int':1}}`, `{'map':{'int':1}}`},
+		{"a named number beside a map", `[{'type':'map','values':'int'},'int','long']`, "04 02", `{'long':1}`, `{'long':1}`},
 		{"timestamp past year 9999", millis, "feffffffffffffffff01", "9223372036854775807", "9223372036854775807"},
 		{"local timestamp", `{'type':'long','logicalType':'local-timestamp-micros'}`, "02", `'1970-01-01T00:00:00.000001'`, "1"},
 		{"date", date, "01", `'1969-12-31'`, "-1"},

@@ -38,11 +38,8 @@ func TestValuesRoundTripByEveryPath(t *testing.T) {
 
 			plain := must(s.ToJSON(back, avro.PlainJSON))
 			require.True(t, json.Valid(plain))
-			if err := s.FromJSON(plain, avro.PlainJSON, &back); err != nil {
-				require.Regexp(t, "fits both|fits no branch", err.Error(), "seed %d: only a bare union may be ambiguous", seed)
-			} else {
-				require.JSONEq(t, string(plain), string(must(s.ToJSON(back, avro.PlainJSON))), "seed %d", seed)
-			}
+			require.NoError(t, s.FromJSON(plain, avro.PlainJSON, &back), "seed %d: %s", seed, plain)
+			require.Equal(t, want, must(s.Marshal(back)), "seed %d: %s", seed, plain)
 		}
 	}
 }

@@ -130,21 +130,30 @@ func (p *parser) union(n *schema.Node, v *jsontree.Value) *raw.Failure {
 	if v.Kind == jsontree.Null && null >= 0 {
 		return p.branch(n, null, v)
 	}
-	start := len(p.out)
-	failure := (*raw.Failure)(nil)
-	if p.dialect != Avro {
-		if failure = p.bare(n, v); failure == nil {
+	named := -1
+	if v.Kind == jsontree.Object && len(v.Items) == 1 && p.dialect != defaults {
+		named = n.Index(v.Items[0].Key)
+	}
+	switch {
+	case p.dialect == Avro && named < 0:
+		return raw.Invalidf(`Avro's JSON spells a value of %s as {"<branch>": value}`, n)
+	case p.dialect == Avro:
+		return p.branch(n, named, &v.Items[0])
+	case named < 0:
+		return p.bare(n, v)
+	}
+	// The object may name a branch, or be a record or map of one key. A nullable's
+	// value is always printed bare, so there that reading goes first.
+	start, nullable := len(p.out), n.Nullable() != nil
+	if nullable && p.bare(n, v) == nil {
+		return nil
+	}
+	p.out = p.out[:start]
+	failure := p.branch(n, named, &v.Items[0])
+	if failure != nil && !nullable {
+		if p.out = p.out[:start]; p.bare(n, v) == nil {
 			return nil
 		}
-	}
-	if v.Kind == jsontree.Object && len(v.Items) == 1 && p.dialect != defaults {
-		if i := n.Index(v.Items[0].Key); i >= 0 {
-			p.out = p.out[:start]
-			return p.branch(n, i, &v.Items[0])
-		}
-	}
-	if failure == nil {
-		failure = raw.Invalidf(`Avro's JSON spells a value of %s as {"<branch>": value}`, n)
 	}
 	return failure
 }

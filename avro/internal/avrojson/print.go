@@ -3,6 +3,7 @@ package avrojson
 
 import (
 	"math"
+	"slices"
 
 	"github.com/magicbyte/magicbyte/avro/internal/jsontree"
 	"github.com/magicbyte/magicbyte/avro/internal/raw"
@@ -14,7 +15,7 @@ import (
 type Dialect int
 
 const (
-	// Plain is for people: bare unions, base64 bytes, logical types by their meaning.
+	// Plain is for people: unions bare where that is clear, base64 bytes, logical types by their meaning.
 	Plain Dialect = iota
 	// Avro is the specification's JSON encoding.
 	Avro
@@ -120,13 +121,25 @@ func (p *printer) union(n *schema.Node, pos int) int {
 		return pos
 	}
 	branch := n.Branches[i]
-	if p.dialect == Plain || branch.Kind == schema.Null {
+	if branch.Kind == schema.Null || p.dialect == Plain && n.Nullable() != nil {
 		return p.value(branch, pos)
 	}
-	p.out = append(jsontree.AppendString(append(p.out, '{'), branch.BranchName()), ':')
-	pos = p.value(branch, pos)
+	start, bare := len(p.out), p.dialect == Plain && !hasLookalike(n, branch)
+	if !bare {
+		p.out = appendOpening(p.out, branch)
+	}
+	if pos = p.value(branch, pos); pos < 0 || bare && readsAs(n, i, p.out[start:]) {
+		return pos
+	} else if bare {
+		p.out = slices.Insert(p.out, start, appendOpening(nil, branch)...)
+	}
 	p.out = append(p.out, '}')
 	return pos
+}
+
+// appendOpening starts the object that names a value's branch.
+func appendOpening(dst []byte, branch *schema.Node) []byte {
+	return append(jsontree.AppendString(append(dst, '{'), branch.BranchName()), ':')
 }
 
 // floatNames are the strings for what JSON's numbers cannot hold.
