@@ -1,7 +1,6 @@
 package avro
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -105,14 +104,10 @@ func describeField(f *schema.Field) format.Field {
 	out.Kind = fieldKinds[n.Kind]
 	addEnums(&out, n)
 	switch {
-	case n.Logical == schema.Decimal:
-		out.Kind, out.Unit = format.Decimal, fmt.Sprint("decimal scale ", n.Scale)
-	case n.Logical == schema.BigDecimal:
-		out.Kind, out.Unit = format.Decimal, n.Logical.String()
-	case n.Logical.Unit() != 0:
-		out.Kind, out.Unit = format.Time, n.Logical.String()
-	case n.DebeziumUnit() != "":
-		out.Kind, out.Unit = format.Time, n.DebeziumUnit()
+	case n.Logical.IsDecimal():
+		out.Kind, out.Unit = format.Decimal, n.Unit()
+	case n.Measure.Unit() != 0 || n.DebeziumUnit() != "":
+		out.Kind, out.Unit = format.Time, n.Unit()
 	}
 	return out
 }

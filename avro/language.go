@@ -32,7 +32,7 @@ func (language) JSONWriter(string, *format.Config) format.Writer[[]byte] {
 
 func (language) JSONReader(reader format.Schema, cfg *format.Config) (format.Reader[[]byte], error) {
 	local, _ := reader.(parsed)
-	return bind.Reader(local.root, func(s *plan.Step) (bind.Decode[[]byte], error) {
+	return bind.Reader(local.root, cfg, func(s *plan.Step) (bind.Decode[[]byte], error) {
 		return func(data []byte, doc *[]byte) (err error) {
 			if !s.Same {
 				if data, err = transcode.Append(make([]byte, 0, len(data)+64), s, data, &cfg.Limits); err != nil {

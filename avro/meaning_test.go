@@ -42,21 +42,129 @@ func TestAPinnedSchemaChangesNoValue(t *testing.T) {
 	}
 }
 
-func TestDebeziumsUnitIsAStatedUnit(t *testing.T) {
-	debezium := func(name string) string {
-		return field(`{'type':'long','connect.name':'io.debezium.time.` + name + `'}`)
+func debezium(kind, name string) string {
+	return field(`{'type':'` + kind + `','connect.name':'io.debezium.time.` + name + `'}`)
+}
+
+type holder[T any] struct {
+	F T `avro:"f"`
+}
+
+func TestDebeziumsTimesBindToGoTimes(t *testing.T) {
+	roundTrip := func(schema string, dst, want any) {
+		s := avro.MustParse(schema)
+		require.NoError(t, s.Unmarshal([]byte{4}, dst), schema)
+		assert.Equal(t, want, held(dst), schema)
+		assert.Equal(t, []byte{4}, must(s.Marshal(want)), schema)
 	}
-	for _, vouch := range []string{"", `,'magicbyte.assumeUnit':true`} {
-		millis := field(`{'type':'long','logicalType':'timestamp-millis'` + vouch + `}`)
-		var got any
-		require.NoError(t, resolve(debezium("Timestamp"), millis, []byte{2}, &got))
-		assert.Equal(t, map[string]any{"f": time.UnixMilli(1).UTC()}, got)
-		require.NoError(t, resolve(millis, debezium("Timestamp"), []byte{2}, &got))
-		for _, other := range []string{"MicroTimestamp", "NanoTimestamp", "MicroTime", "MicroDuration"} {
-			require.ErrorIs(t, resolve(debezium(other), millis, []byte{2}, &got), serde.ErrUnreadable, other)
-			require.ErrorIs(t, resolve(millis, debezium(other), []byte{2}, &got), serde.ErrUnreadable, other)
+	for schema, unit := range map[string]time.Duration{
+		debezium("int", "Date"): 24 * time.Hour, debezium("long", "Timestamp"): time.Millisecond,
+		debezium("long", "MicroTimestamp"): time.Microsecond, debezium("long", "NanoTimestamp"): time.Nanosecond,
+	} {
+		roundTrip(schema, new(holder[time.Time]), holder[time.Time]{time.Unix(0, 0).UTC().Add(2 * unit)})
+		roundTrip(schema, new(holder[int64]), holder[int64]{2})
+	}
+	for schema, unit := range map[string]time.Duration{
+		debezium("int", "Time"): time.Millisecond, debezium("long", "MicroTime"): time.Microsecond,
+		debezium("long", "NanoTime"): time.Nanosecond, debezium("long", "MicroDuration"): time.Microsecond,
+	} {
+		roundTrip(schema, new(holder[time.Duration]), holder[time.Duration]{2 * unit})
+	}
+	roundTrip(debezium("long", "Timestamp"), new(any), map[string]any{"f": int64(2)})
+}
+
+func TestDebeziumsUnitIsAStatedUnit(t *testing.T) {
+	inMillis, inMicros := debezium("long", "Timestamp"), debezium("long", "MicroTimestamp")
+	vouched := field(`{'type':'long','logicalType':'timestamp-millis','magicbyte.assumeUnit':true}`)
+	for _, tt := range []struct {
+		writer, reader string
+		want           any // nil for a Halt
+	}{
+		{inMillis, field(millis), time.UnixMilli(1).UTC()},
+		{inMicros, vouched, time.UnixMicro(1).UTC()},
+		{inMicros, field(`{'type':'long','logicalType':'local-timestamp-millis'}`), time.UnixMicro(1).UTC()},
+		{inMillis, inMicros, int64(1000)},
+		{field(millis), inMicros, int64(1000)},
+		{inMicros, field(`'long'`), int64(1)},
+		{inMicros, inMillis, nil},
+		{field(`'long'`), inMicros, nil},
+		{debezium("int", "Date"), inMicros, nil},
+		{debezium("int", "Year"), debezium("int", "Date"), nil},
+		{debezium("long", "MicroTime"), vouched, nil},
+		{debezium("long", "MicroDuration"), debezium("long", "MicroTime"), nil},
+	} {
+		var got map[string]any
+		if err := resolve(tt.writer, tt.reader, []byte{2}, &got); tt.want == nil {
+			require.ErrorIs(t, err, serde.ErrUnreadable, tt)
+		} else {
+			require.NoError(t, err, tt)
+			assert.Equal(t, tt.want, got["f"], tt)
 		}
 	}
+	s := must(avro.NewSerializer[holder[int64]](registry(t, field(`'long'`)), avro.MustParse(inMicros), serde.UseLatest()))
+	require.ErrorIs(t, s.Preflight(t.Context(), "t"), serde.ErrUnreadable)
+}
+
+func TestAStructFieldNeverGetsTwoUnits(t *testing.T) {
+	client := registry(t, debezium("long", "Timestamp"), field(millis), debezium("long", "MicroTimestamp"))
+	for _, reader := range []*avro.Schema{nil, avro.MustParse(field(`{'type':'long','magicbyte.assumeUnit':true}`))} {
+		d := must(avro.NewDeserializer[holder[int64]](client, reader))
+		var got holder[int64]
+		require.NoError(t, d.Deserialize(t.Context(), "t", unhex("0000000001 02"), &got))
+		require.NoError(t, d.Deserialize(t.Context(), "t", unhex("0000000002 02"), &got), "the same unit by another name")
+		err := d.Deserialize(t.Context(), "t", unhex("0000000003 02"), &got)
+		assert.Equal(t, serde.Halt, serde.ActionFor(err))
+		require.ErrorContains(t, err, "field F")
+		require.ErrorContains(t, must(avro.NewDeserializer[holder[int64]](client, reader)).Preflight(t.Context(), "t"), "version 3")
+	}
+	require.NoError(t, must(avro.NewDeserializer[holder[time.Time]](client, nil)).Preflight(t.Context(), "t"))
+	require.NoError(t, must(avro.NewDeserializer[struct{}](client, nil)).Preflight(t.Context(), "t"))
+}
+
+func TestPreflightAcceptsAConversionThatTheReaderExpects(t *testing.T) {
+	const wider = `{'type':'bytes','logicalType':'decimal','precision':12,'scale':4`
+	client := registry(t, field(money), field(wider+`}`))
+	require.ErrorContains(t, must(avro.NewDeserializer[any](client, avro.MustParse(field(wider+`}`)))).Preflight(t.Context(), "t"), "convertUnit")
+	d := must(avro.NewDeserializer[holder[string]](client, avro.MustParse(field(wider+`,'magicbyte.convertUnit':true}`))))
+	require.NoError(t, d.Preflight(t.Context(), "t"))
+	var got holder[string]
+	require.NoError(t, d.Deserialize(t.Context(), "t", unhex("0000000001 0207"), &got))
+	assert.Equal(t, "0.07", got.F)
+}
+
+func TestTextIsNeverAssumedToBeADecimal(t *testing.T) {
+	decimal, text := `{'type':'bytes','logicalType':'decimal','precision':9,'magicbyte.assumeUnit':true}`, `{'type':'string','magicbyte.assumeUnit':true}`
+	require.ErrorIs(t, resolve(field(text), field(decimal), unhex("02 39"), new(any)), serde.ErrUnreadable)
+	require.ErrorIs(t, resolve(field(decimal), field(text), unhex("02 39"), new(any)), serde.ErrUnreadable)
+}
+
+func TestARenamedKeyFieldNeverReadsAsItsDefault(t *testing.T) {
+	const id, orderID = `{'name':'id','type':'int','default':0`, `{'name':'order_id','type':'int','default':0}`
+	client := registry(t, record(orderID))
+	for reader, want := range map[string]map[string]any{
+		id + `}`:                        nil,
+		id + `,'aliases':['order_id']}`: {"id": int32(7)},
+		id + `},` + orderID:             {"id": int32(0), "order_id": int32(7)},
+	} {
+		var got map[string]any
+		err := must(avro.NewDeserializer[map[string]any](client, avro.MustParse(record(reader)), serde.ForKey())).Deserialize(t.Context(), "t", unhex("0000000001 0e"), &got)
+		if assert.Equal(t, want, got, reader); want == nil {
+			assert.Equal(t, serde.Halt, serde.ActionFor(err))
+			require.ErrorContains(t, err, `add an alias "order_id"`)
+		}
+	}
+}
+
+func TestNamesakesInOneUnionAreTwoTypes(t *testing.T) {
+	event := func(name string) string { return `{'type':'record','name':'` + name + `','fields':[]}` }
+	both := quoted(`[` + event("a.Opened") + `,` + event("b.Opened") + `]`)
+	for _, reader := range []string{event("a.Opened"), `[` + event("a.Opened") + `,` + event("a.Closed") + `]`} {
+		require.NoError(t, avro.CheckCompatible(avro.MustParse(both), avro.MustParse(quoted(reader))), "Java's verdict")
+		require.NoError(t, resolve(both, quoted(reader), []byte{0}, new(any)))
+		require.ErrorIs(t, resolve(both, quoted(reader), []byte{2}, new(any)), serde.ErrStranger)
+	}
+	s := must(avro.NewSerializer[struct{}](registry(t, both), avro.MustParse(quoted(event("c.Opened"))), serde.UseLatest()))
+	require.ErrorContains(t, s.Preflight(t.Context(), "t"), "lacks the branch c.Opened")
 }
 
 func TestAPointerToANilSliceOrMapIsNotNull(t *testing.T) {

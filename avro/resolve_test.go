@@ -79,7 +79,6 @@ func TestRefusalsHaveTheirAction(t *testing.T) {
 	other := func(name, fields string) string {
 		return `{'type':'record','name':'` + name + `','fields':[` + fields + `]}`
 	}
-	debezium := func(unit string) string { return `{'type':'long','connect.name':'io.debezium.time.` + unit + `'}` }
 	for _, tt := range []struct {
 		name, writer, reader, hex string
 		want                      serde.Action
@@ -102,7 +101,7 @@ func TestRefusalsHaveTheirAction(t *testing.T) {
 		{"date as a timestamp", field(date), field(millis), "02", serde.Halt, "R.f", "different things"},
 		{"a unit on the writer only", field(millis), field(`'long'`), "02", serde.Halt, "R.f", "assumeUnit"},
 		{"a unit on the reader only", field(`'bytes'`), field(money), "02 07", serde.Halt, "R.f", "assumeUnit"},
-		{"another Debezium unit", field(debezium("MicroTimestamp")), field(debezium("Timestamp")), "02", serde.Halt, "R.f", "MicroTimestamp"},
+		{"another Debezium unit", debezium("long", "MicroTimestamp"), debezium("long", "Timestamp"), "02", serde.Halt, "R.f", "MicroTimestamp"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			d := must(avro.NewDeserializer[any](registry(t, quoted(tt.writer)), avro.MustParse(quoted(tt.reader))))

@@ -58,8 +58,12 @@ func NewDeserializer[T any](c *registryclient.Client, reader *Schema, opts ...se
 			return nil, err
 		}
 	}
-	return serde.NewDeserializer(c, cfg, bind.Reader(root, func(s *plan.Step) (bind.Decode[T], error) {
+	var units codec.Units
+	return serde.NewDeserializer(c, cfg, bind.Reader(root, cfg, func(s *plan.Step) (bind.Decode[T], error) {
 		decoder, err := codec.NewDecoder(s, t, reader == nil, &cfg.Limits)
+		if err == nil {
+			err = units.Admit(decoder)
+		}
 		return func(data []byte, dst *T) error { return codec.Decode(decoder, data, dst) }, err
 	}))
 }

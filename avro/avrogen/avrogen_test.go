@@ -62,12 +62,19 @@ func TestNames(t *testing.T) {
 		{"enum constants", workloads.PurchaseLineV2, `LineTypeRefund LineType = "refund"`},
 		{"defaults", workloads.PurchaseLineV2, `read as "USD". Currency string`},
 		{"capital symbols", `{"type":"enum","name":"State","symbols":["ON_HOLD"]}`, `StateOnHold State = "ON_HOLD"`},
+		{"a Debezium time", `{"type":"long","connect.name":"io.debezium.time.MicroTimestamp"}`, "type OrderEvent = time.Time"},
 		{"a union after its file", `["int","string"]`, "type OrderEvent struct { Int *int32 `avro:\"int\"` String *string"},
 		{"a union after its field", `{"type":"record","name":"A","fields":[{"name":"b","doc":"Either.","type":["int","string"]}]}`, "// Either. B AB `"},
 		{"one short name twice", `[{"type":"fixed","name":"eu.billing.Zip","size":1},{"type":"fixed","name":"eu.shipping.Zip","size":2}]`, "type ShippingZip [2]byte"},
 	} {
 		t.Run(tt.name, func(t *testing.T) { assert.Contains(t, generate(t, tt.schema), tt.want) })
 	}
+}
+
+func TestSchemasOfOneShortNameTakeTheirNamespaces(t *testing.T) {
+	code := generate(t, money, strings.Replace(money, "shop.", "db.bank.", 1))
+	assert.Contains(t, code, "var ShopMoneySchema")
+	assert.Contains(t, code, "var BankMoneySchema")
 }
 
 func TestSchemasUseEachOtherInAnyOrder(t *testing.T) {

@@ -161,9 +161,9 @@ func (g *generator) typeOf(n *schema.Node, place string) string {
 	switch {
 	case declared(n):
 		return g.names[g.first[n]]
-	case n.Logical.IsTime():
+	case n.Measure.IsTime():
 		return g.use("time", "time.Time")
-	case n.Logical.Unit() != 0:
+	case n.Measure.Unit() != 0:
 		return g.use("time", "time.Duration")
 	case n.Logical.IsDecimal():
 		return g.use("math/big", "*big.Rat")

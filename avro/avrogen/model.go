@@ -10,35 +10,43 @@ import (
 
 // A model says which Go types there are, and what they are called.
 type model struct {
-	scope    scope
-	order    []*schema.Node                // the named types to declare
-	first    map[*schema.Node]*schema.Node // for each named type, the first that is defined alike
-	versions map[string][]*schema.Node     // the distinct definitions of a full name
-	names    map[*schema.Node]string
+	scope     scope
+	order     []*schema.Node                // the named types to declare
+	first     map[*schema.Node]*schema.Node // for each named type, the first that is defined alike
+	versions  map[string][]*schema.Node     // the distinct definitions of a full name
+	names     map[*schema.Node]string
+	namesakes map[string][]*schema.Node // the types to declare, by their short name in Go
 }
 
 func newModel(sources []*source) *model {
-	m := &model{scope: scope{}, first: map[*schema.Node]*schema.Node{}, versions: map[string][]*schema.Node{}, names: map[*schema.Node]string{}}
+	m := &model{scope: scope{}, first: map[*schema.Node]*schema.Node{}, versions: map[string][]*schema.Node{},
+		names: map[*schema.Node]string{}, namesakes: map[string][]*schema.Node{}}
 	for _, src := range sources {
 		m.collect(src.root)
+	}
+	for _, n := range m.order {
+		m.namesakes[typeName(n.ShortName())] = append(m.namesakes[typeName(n.ShortName())], n)
 	}
 	// Schemas choose first, then the types inside them, and last what has no name in Avro.
 	for _, src := range sources {
 		m.nameSource(src)
 	}
-	sharing := map[string]int{}
 	for _, n := range m.order {
-		sharing[typeName(n.ShortName())]++
-	}
-	for _, n := range m.order {
-		if want := typeName(n.ShortName()); m.names[n] == "" {
-			if namespace := n.Namespace(); sharing[want] > 1 {
-				want = typeName(namespace[strings.LastIndexByte(namespace, '.')+1:] + "." + n.ShortName())
-			}
-			m.names[n] = m.scope.claim(want)
+		if m.names[n] == "" {
+			m.names[n] = m.scope.claim(m.wanted(n))
 		}
 	}
 	return m
+}
+
+// wanted is a named type's short name, after the last part of its namespace if
+// a type of another namespace has that name too.
+func (m *model) wanted(n *schema.Node) string {
+	namespace := n.Namespace()
+	if slices.ContainsFunc(m.namesakes[typeName(n.ShortName())], func(other *schema.Node) bool { return other.Namespace() != namespace }) {
+		return typeName(namespace[strings.LastIndexByte(namespace, '.')+1:] + "." + n.ShortName())
+	}
+	return typeName(n.ShortName())
 }
 
 // declared reports whether n is a named type that gets a Go type of its own.
@@ -68,15 +76,15 @@ func (m *model) collect(n *schema.Node) {
 }
 
 func (m *model) nameSource(src *source) {
-	want := src.root.ShortName()
-	if want == "" {
-		want = strings.TrimSuffix(filepath.Base(src.Name), ".avsc")
+	want := typeName(strings.TrimSuffix(filepath.Base(src.Name), ".avsc"))
+	if src.root.Name != "" {
+		want = m.wanted(src.root)
 	}
 	suffixes := []string{"Schema"}
 	if len(src.References) > 0 {
 		suffixes = append(suffixes, "References")
 	}
-	src.goName = m.scope.claim(typeName(want), suffixes...)
+	src.goName = m.scope.claim(want, suffixes...)
 	if n := m.first[src.root]; n != nil && m.names[n] == "" {
 		m.names[n] = src.goName
 	}

@@ -63,7 +63,7 @@ func NewDeserializer(c *registryclient.Client, reader *goavro.Codec, opts ...ser
 		return nil, err
 	}
 	check := vetter(root, &cfg.Limits)
-	return serde.NewDeserializer(c, cfg, bind.Reader(root, func(s *plan.Step) (bind.Decode[any], error) {
+	return serde.NewDeserializer(c, cfg, bind.Reader(root, cfg, func(s *plan.Step) (bind.Decode[any], error) {
 		return func(data []byte, dst *any) error {
 			// goavro's bytes alias its input, so this copy is theirs to keep.
 			checked, err := transcode.Append(make([]byte, 0, len(data)+16), s, data, &cfg.Limits)

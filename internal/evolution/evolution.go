@@ -199,6 +199,8 @@ func turned(b format.Break) format.Break {
 	case b.Mend == "", b.Kind == "SCHEMA_TYPE_CHANGED":
 	case b.Kind == missingField:
 		b.Mend = "keep the field for as long as a reader needs it"
+	case b.Kind == "MISSING_UNION_BRANCH" && !strings.Contains(b.Path, "."): // at the root, where there are no fields
+		b.Mend = "a topic that gains record types needs the level BACKWARD_TRANSITIVE; upgrade every consumer first"
 	case b.Kind == "TYPE_MISMATCH", b.Kind == "MISSING_UNION_BRANCH":
 		b.Mend = "keep the type, and put the new one in a new field with a default"
 	default:

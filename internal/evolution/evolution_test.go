@@ -129,6 +129,14 @@ func TestAnAliasDoesNotServeOldReaders(t *testing.T) {
 	assert.False(t, v.OK)
 }
 
+func TestANewRecordTypeIsToldWhichLevelItNeeds(t *testing.T) {
+	const a, b = `{"type": "record", "name": "shop.A", "fields": []}`, `{"type": "record", "name": "shop.B", "fields": []}`
+	union := dialect{registryclient.Avro, `[%s]`}
+	v := evolution.Judge(union.parse(t, a), union.parse(t, a+","+b), levels.DemandOf(registryclient.Full))
+	require.Len(t, v.Findings, 1)
+	assert.Contains(t, v.Findings[0].Mend, "BACKWARD_TRANSITIVE")
+}
+
 func TestChangesLeaveOutTheInsideOfANewRecord(t *testing.T) {
 	c := evolution.Compare(avro.parse(t, ""), avro.parse(t, nested("m", long("a"))), levels.Demand{})
 	require.Len(t, c.Changes, 1)

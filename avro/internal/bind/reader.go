@@ -52,7 +52,7 @@ type Decode[T any] = func(data []byte, dst *T) error
 
 // Reader reads records by reader, or by their own schema if that is nil.
 // compile is called for each writer schema that some record can be read from.
-func Reader[T any](reader *schema.Node, compile func(*plan.Step) (Decode[T], error)) format.Reader[T] {
+func Reader[T any](reader *schema.Node, cfg *format.Config, compile func(*plan.Step) (Decode[T], error)) format.Reader[T] {
 	return format.Reader[T]{Type: registryclient.Avro, Name: RecordName(reader), Bind: func(src format.Source) (b format.Binding[T], err error) {
 		writer, err := Parse(src)
 		if err != nil {
@@ -80,6 +80,9 @@ func Reader[T any](reader *schema.Node, compile func(*plan.Step) (Decode[T], err
 				v.Err = raw.Fail(s.Refusal(true)).Err(target)
 			} else if v.Err == nil {
 				v.Err = compileErr
+			}
+			if v.Err == nil && cfg.Key { // a wrong key would update or delete another row
+				v.Err = format.Incompatible(s.Replaced())
 			}
 			v.Doubt = namesake(s)
 			b.Variants = append(b.Variants, v)

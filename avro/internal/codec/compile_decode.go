@@ -15,6 +15,7 @@ type Decoder struct {
 	ops    []op
 	root   *schema.Node
 	limits *format.Limits
+	units  []storedUnit
 	// guesses are how many bytes of each slab the next record will use.
 	guesses [noSlab]atomic.Uint32
 }
@@ -29,7 +30,7 @@ func NewDecoder(s *plan.Step, t reflect.Type, project bool, limits *format.Limit
 	if err != nil {
 		return nil, raw.Fail(err).Err(s.Reader)
 	}
-	return &Decoder{ops: ops, root: s.Reader, limits: limits}, nil
+	return &Decoder{ops: ops, root: s.Reader, limits: limits, units: c.units}, nil
 }
 
 type decodeKey struct {
@@ -42,6 +43,9 @@ type decodeCompiler struct {
 	project  bool
 	programs map[decodeKey]*program
 	inlined  int // levels of structs in the table being built
+
+	member structField // the innermost that is being compiled
+	units  []storedUnit
 
 	// These spare each branch of a union, and each use of an enum, the work for all.
 	members map[typedNode][]*member
@@ -91,6 +95,9 @@ func (c *decodeCompiler) compile(s *plan.Step, t reflect.Type, off uintptr) ([]o
 		return c.container(s, t, off)
 	case s.Op == plan.Record:
 		return nil, wrongType(s.Reader, t)
+	}
+	if unit := c.writersUnit(s, t); unit != "" && c.member.owner != nil {
+		c.units = append(c.units, storedUnit{c.member, unit})
 	}
 	code, x, err := c.leaf(s, t)
 	return single(code, off, x), err

@@ -39,7 +39,7 @@ func (c *decodeCompiler) leaf(s *plan.Step, t reflect.Type) (code opcode, x oper
 }
 
 func (c *decodeCompiler) integer(s *plan.Step, t reflect.Type) (opcode, func(int64, address) error) {
-	meaning, reader := s.Meaning().Logical, s.Reader.Kind
+	meaning, reader := s.Meaning().Measure, s.Reader.Kind
 	switch {
 	case meaning.IsTime() && isLike(t, timeType):
 		return timeOp(meaning)

@@ -45,7 +45,7 @@ func (c *encodeCompiler) leaf(n *schema.Node, t reflect.Type) (opcode, appender)
 func (c *encodeCompiler) integer(n *schema.Node, t reflect.Type) (opcode, appender) {
 	code := opCustom
 	var get func(address) (int64, error)
-	switch l := n.Logical; {
+	switch l := n.Measure; {
 	case l.IsTime() && isLike(t, timeType):
 		get = func(p address) (int64, error) { return logical.FromTime(l, *at[time.Time](p)) }
 		switch l {

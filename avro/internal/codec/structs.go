@@ -118,7 +118,7 @@ func recordMembers(n *schema.Node, t reflect.Type, spare func(*schema.Field) boo
 		}
 	}
 	if extra != nil {
-		return nil, within("."+extra.name, misfit("field %s of %v is not in the schema of %s; add it there, correct its avro tag, or tag it `avro:\"-\"`", extra.goName, t, n.Name))
+		return nil, within("."+extra.name, misfit("field %s of %v is not in the schema of %s; correct its avro tag, tag it `avro:\"-\"`, or give a schema that has it, with a default if some records lack it", extra.goName, t, n.Name))
 	}
 	return byField, nil
 }

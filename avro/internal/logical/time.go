@@ -47,7 +47,7 @@ func FromTime(l schema.Logical, t time.Time) (int64, error) {
 	return fit(l, ticks, back == seconds)
 }
 
-// TimeOfDay returns a time-millis or time-micros as the time since midnight.
+// TimeOfDay returns a time of day as the time since midnight, or a span as its length.
 func TimeOfDay(l schema.Logical, ticks int64) (time.Duration, error) {
 	nanos, ok := multiply(ticks, int64(l.Unit()))
 	if !ok {

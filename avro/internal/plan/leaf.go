@@ -11,30 +11,34 @@ import (
 	"github.com/magicbyte/magicbyte/internal/format"
 )
 
-// AssumeUnit is the attribute by which a reader's type vouches that where only
-// one side has a logical type, the stored value means the same on both.
-const AssumeUnit = "magicbyte.assumeUnit"
+// The attributes by which a reader's type accepts a writer's other unit.
+const (
+	// AssumeUnit vouches that where only one side has a unit, the stored value means the same on both.
+	AssumeUnit = "magicbyte.assumeUnit"
+	// ConvertUnit says that a change of unit, scale or precision is expected, and so is not reported.
+	ConvertUnit = "magicbyte.convertUnit"
+)
 
-func (s *Step) leaf() {
+func (s *Step) leaf(exact bool) {
 	w, r := s.Writer, s.Reader
-	from, to := w.Logical.Family(), r.Logical.Family()
+	from, to := w.Unit() != "", r.Unit() != ""
 	s.Op = Leaf
 	switch {
 	case w.Size != r.Size:
 		s.sizeMismatch()
-	case from != to && from != schema.Plain && to != schema.Plain:
+	case !from && !to:
+	case from && to && !schema.Commensurable(w, r):
 		s.meaningMismatch()
-	case w.DebeziumUnit() != r.DebeziumUnit() && w.DebeziumUnit() != "" && r.DebeziumUnit() != "":
-		s.meaningMismatch()
-	case w.DebeziumUnit() != "" && to != schema.Plain, r.DebeziumUnit() != "" && from != schema.Plain:
-		if !w.DebeziumMeans(r.Logical) && !r.DebeziumMeans(w.Logical) {
-			s.meaningMismatch()
+	case from && to:
+		s.Converts = w.Measure.Unit() != r.Measure.Unit() || w.Scale != r.Scale || w.Precision > r.Precision
+		if s.Converts && r.Prop(ConvertUnit).Kind != jsontree.True {
+			s.unitChanged()
 		}
-	case from != to && r.Prop(AssumeUnit).Kind != jsontree.True:
+	case w.Kind == schema.String || r.Kind == schema.String:
+		s.textMismatch()
+	case w.DebeziumUnit() != "" && !exact: // to Avro it is the plain type, so such a reader asks for the stored number
+	case r.Prop(AssumeUnit).Kind != jsontree.True:
 		s.unitUnstated()
-	case from == to && (w.Logical.Unit() != r.Logical.Unit() || w.Scale != r.Scale || w.Precision > r.Precision):
-		s.Converts = true
-		s.unitChanged()
 	}
 }
 
@@ -70,7 +74,7 @@ func (s *Step) unfit() error {
 	return format.Faultf(format.ErrInvalid, "", "the registered schema's %s cannot hold this %s as it is; give the local schema that type", s.Reader, s.Writer)
 }
 
-// Meaning returns the side whose logical type says what a Leaf's stored value means.
+// Meaning returns the side whose Measure says what a Leaf's stored value means.
 func (s *Step) Meaning() *schema.Node {
 	if s.Converts {
 		return s.Writer
@@ -91,7 +95,7 @@ func (s *Step) Ticks(v int64) (int64, error) {
 	if !s.Converts {
 		return v, nil
 	}
-	ticks, ok := logical.Convert(s.Writer.Logical, s.Reader.Logical, v)
+	ticks, ok := logical.Convert(s.Writer.Measure, s.Reader.Measure, v)
 	if !ok {
 		return 0, s.inexact()
 	}

@@ -123,7 +123,7 @@ func (r *resolver) resolve(writer, reader *schema.Node) *Step {
 	case writer.Elem != nil:
 		s.Op, s.Elem = Container, r.resolve(writer.Elem, reader.Elem)
 	default:
-		s.leaf()
+		s.leaf(r.exact)
 		s.Checked = r.exact && mayNotFit(writer, reader)
 	}
 	r.steps = append(r.steps, s)

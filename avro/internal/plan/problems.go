@@ -46,6 +46,14 @@ func (s *Step) mismatch() {
 	}
 }
 
+// stranger returns a step in place of s, a branch that only seems to be the reader's type taken.
+func (s *Step) stranger(taken *schema.Node) *Step {
+	refusal := &Step{Op: Mismatch, Writer: s.Writer, Reader: s.Reader, broken: s.broken, flawed: true, doomed: true}
+	refusal.add(problem{counted: s.broken, refuses: true}, "NAME_MISMATCH",
+		fmt.Sprintf("the writer has both %s and %s, so they are two types", s.Writer.Name, taken.Name), "add the branch to the reader")
+	return refusal
+}
+
 func (s *Step) sizeMismatch() {
 	s.add(fatal, "FIXED_SIZE_MISMATCH", "the sizes differ", "keep the size, and put the new one in a new field")
 }
@@ -71,6 +79,10 @@ func (s *Step) meaningMismatch() {
 	s.add(unsafely, "LOGICAL_TYPE_MISMATCH", "the logical types measure different things", "keep the logical type, and put the new one in a new field")
 }
 
+func (s *Step) textMismatch() {
+	s.add(unsafely, "LOGICAL_TYPE_MISMATCH", "one side is text, and the other a binary number in a unit", "give the reader the writer's type, or a union of both")
+}
+
 func (s *Step) unitUnstated() {
 	s.add(unsafely, "LOGICAL_TYPE_MISMATCH", "only one side states a unit, so the value could be read in another",
 		fmt.Sprintf("give the reader the writer's logical type or, if you know that the stored values agree, add %q: true to the reader's type", AssumeUnit))
@@ -78,7 +90,7 @@ func (s *Step) unitUnstated() {
 
 func (s *Step) unitChanged() {
 	s.add(problem{}, "LOGICAL_TYPE_CHANGED", "the unit, scale or precision differs; magicbyte converts or refuses each value, but other clients may misread it",
-		"keep the logical type, and put the new one in a new field")
+		fmt.Sprintf("keep the logical type and put the new one in a new field or, if the change is made, add %q: true to the reader's type", ConvertUnit))
 }
 
 func (s *Step) missingField(f *schema.Field, renamedFrom string, counted bool) {

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/magicbyte/magicbyte/avro/internal/raw"
@@ -46,6 +48,27 @@ func (s *Step) Dropped() []string {
 		}
 	})
 	return paths
+}
+
+// Replaced lists the reader's fields that take their default in a record of
+// which a writer's field is skipped, as happens when a field is renamed.
+func (s *Step) Replaced() []format.Break {
+	var breaks []format.Break
+	s.walk(false, nil, func(s *Step, path func(string) string) {
+		i := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Step == nil })
+		if i < 0 {
+			return
+		}
+		for _, d := range s.Defaults {
+			skipped := s.Writer.Fields[i].Name
+			breaks = append(breaks, format.Break{
+				Path: path("." + s.Reader.Fields[d.Reader].Name), Kind: "FIELD_REPLACED",
+				Problem: fmt.Sprintf("the writer lacks this field and has %s instead, so every key would read as the default", skipped),
+				Mend:    fmt.Sprintf("if it was renamed, add an alias %q to it; otherwise add %[1]s to the reader", skipped),
+			})
+		}
+	})
+	return breaks
 }
 
 func (s *Step) report(shadows bool, enter func(*Step) bool, keep func(problem) bool) []format.Break {

@@ -19,6 +19,9 @@ func settle(steps []*Step) {
 			s.choose()
 		}
 	}
+	for _, s := range steps {
+		s.partNamesakes()
+	}
 	spread(steps, func(s *Step) *bool { return &s.flawed }, true, (*Step).isFlawed)
 	spread(steps, func(s *Step) *bool { return &s.doomed }, true, (*Step).isDoomed)
 	spread(steps, func(s *Step) *bool { return &s.Same }, false, (*Step).isSame)

@@ -22,6 +22,9 @@ func (r *resolver) intoUnion(s *Step) {
 			if affinity(s.Writer, b) != rank {
 				continue
 			}
+			if r.exact && rank == related && b.Name != "" && s.Reader.Nullable() == nil {
+				continue // a namesake's branch would label the record as another type
+			}
 			if known--; known >= 0 {
 				continue
 			}
@@ -96,4 +99,18 @@ func (s *Step) choose() {
 		best = s.options[i]
 	}
 	s.Branch, s.Elem = best.branch, best.step
+}
+
+// partNamesakes refuses each branch of the writer's union that would be read,
+// for its short name alone, as a type which that union has too.
+func (s *Step) partNamesakes() {
+	for i, b := range s.Branches {
+		taken := b.Reader
+		if b.Op == IntoUnion {
+			taken = b.Elem.Reader
+		}
+		if taken.Name != "" && affinity(b.Writer, taken) == related && s.Writer.Index(taken.Name) >= 0 {
+			s.Branches[i] = b.stranger(taken)
+		}
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/magicbyte/magicbyte/avro/internal/jsontree"
@@ -29,6 +28,10 @@ const (
 	LocalMicros
 	LocalNanos
 	Duration
+
+	// These have no name in Avro. Only Debezium's types measure in them.
+	timeNanos
+	spanMicros
 )
 
 // A Family is a set of logical types that measure the same thing, so that one
@@ -45,6 +48,7 @@ const (
 	Instants
 	WallClocks
 	Durations
+	spans
 )
 
 type logicalInfo struct {
@@ -69,6 +73,8 @@ var logicals = [...]logicalInfo{
 	LocalMicros:     {name: "local-timestamp-micros", on: []Kind{Long}, family: WallClocks, unit: time.Microsecond},
 	LocalNanos:      {name: "local-timestamp-nanos", on: []Kind{Long}, family: WallClocks, unit: time.Nanosecond},
 	Duration:        {name: "duration", on: []Kind{Fixed}, size: 12, family: Durations},
+	timeNanos:       {name: "time of day in nanoseconds", on: []Kind{Long}, family: TimesOfDay, unit: time.Nanosecond},
+	spanMicros:      {name: "span of microseconds", on: []Kind{Long}, family: spans, unit: time.Microsecond},
 }
 
 func (l Logical) String() string { return logicals[l].name }
@@ -80,7 +86,9 @@ func (l Logical) Family() Family { return logicals[l].family }
 func (l Logical) Unit() time.Duration { return logicals[l].unit }
 
 // IsTime reports whether l is a date or a timestamp: what Go calls a Time.
-func (l Logical) IsTime() bool { return l.Unit() != 0 && l.Family() != TimesOfDay }
+func (l Logical) IsTime() bool {
+	return l == Date || l.Family() == Instants || l.Family() == WallClocks
+}
 
 // IsDecimal reports whether l is either kind of decimal.
 func (l Logical) IsDecimal() bool { return l == Decimal || l == BigDecimal }
@@ -88,11 +96,12 @@ func (l Logical) IsDecimal() bool { return l == Decimal || l == BigDecimal }
 // setLogical reads n's logicalType. One that is unknown or invalid is ignored,
 // as the specification asks.
 func (n *Node) setLogical() {
+	defer n.setMeasure()
 	name := n.Prop("logicalType")
 	if name.Kind != jsontree.String {
 		return
 	}
-	i := slices.IndexFunc(logicals[:], func(l logicalInfo) bool { return l.name == name.Text })
+	i := slices.IndexFunc(logicals[:timeNanos], func(l logicalInfo) bool { return l.name == name.Text })
 	if i <= 0 || !slices.Contains(logicals[i].on, n.Kind) || n.Kind == Fixed && logicals[i].size != 0 && logicals[i].size != n.Size {
 		return
 	}
@@ -106,32 +115,6 @@ func (n *Node) setLogical() {
 		n.Precision, n.Scale = precision, scale
 	}
 	n.Logical = Logical(i)
-}
-
-const debeziumTime = "io.debezium.time."
-
-// debeziumLogicals holds the logical types that store what Debezium's names do.
-// Its timestamps are a column's clock reading, counted as if in UTC.
-var debeziumLogicals = map[string][]Logical{
-	"Date": {Date}, "Time": {TimeMillis}, "MicroTime": {TimeMicros},
-	"Timestamp":      {TimestampMillis, LocalMillis},
-	"MicroTimestamp": {TimestampMicros, LocalMicros},
-	"NanoTimestamp":  {TimestampNanos, LocalNanos},
-}
-
-// DebeziumMeans reports whether n's [Node.DebeziumUnit] stores what l does.
-func (n *Node) DebeziumMeans(l Logical) bool {
-	return slices.Contains(debeziumLogicals[strings.TrimPrefix(n.DebeziumUnit(), debeziumTime)], l)
-}
-
-// DebeziumUnit returns the unit of a number that Debezium marks as a time by its
-// Connect name alone, such as "io.debezium.time.MicroTimestamp"; otherwise "".
-func (n *Node) DebeziumUnit() string {
-	name := n.Prop("connect.name").Text
-	if n.Logical != None || n.Kind == String || !strings.HasPrefix(name, debeziumTime) {
-		return ""
-	}
-	return name
 }
 
 // count reads a whole number from 0 to 2^31-1.

@@ -40,8 +40,9 @@ func (k Kind) String() string { return kindNames[k] }
 type Node struct {
 	Kind      Kind
 	Logical   Logical
-	ZeroWidth bool // whether its values take no bytes
-	Size      int  // of a fixed
+	Measure   Logical // Logical, or else what a Debezium name stores
+	ZeroWidth bool    // whether its values take no bytes
+	Size      int     // of a fixed
 
 	Elem     *Node   // of an array or map
 	Branches []*Node // of a union
