@@ -58,6 +58,8 @@ func TestDispatchUnderAUnionOfReferences(t *testing.T) {
 		must(avro.NewDeserializer[opened](f.client, avro.MustParse(named("Opened", "")))),
 		must(avro.NewDeserializer[closed](f.client, closedSchema))))
 
+	require.ErrorContains(t, must(avro.NewSerializer[closed](f.client, closedSchema)).Preflight(t.Context(), "t"), "one branch of that union")
+	require.ErrorContains(t, d.Preflight(t.Context(), "elsewhere"), "serde.WithSubject")
 	data := must(must(avro.NewSerializer[closed](f.client, closedSchema, serde.UseLatest())).Serialize(t.Context(), "t", &closed{1}))
 	assert.Equal(t, unhex("0000000004 02 02"), data)
 	var got any
@@ -90,6 +92,8 @@ func TestDispatchRefusesCasesThatDoNotGoTogether(t *testing.T) {
 	for hint, cases := range map[string][]serde.Case{
 		"each record type":    nil,
 		"two cases":           {reader("A"), reader("A")},
+		"is nil":              {reader("A"), serde.Otherwise[opened](nil)},
+		"are Otherwise":       {reader("A"), serde.Otherwise(func(string) *opened { return nil }), serde.Otherwise(func(string) *closed { return nil })},
 		"make them alike":     {reader("A"), reader("B", serde.ForKey())},
 		"named reader schema": {must(avro.NewDeserializer[opened](client, nil))},
 		"implements":          {must(avro.NewDeserializer[lineV1](client, v1))},
@@ -110,5 +114,35 @@ func TestDispatchTakesNoNamesakeFromAnotherNamespace(t *testing.T) {
 		err := d.Deserialize(t.Context(), "t", append(wire.Append(nil, f.register(name, tt.schema)), unhex(tt.hex)...), new(any))
 		assert.Equal(t, serde.Quarantine, serde.ActionFor(err), name)
 		assert.ErrorContains(t, err, "add a case", name)
+	}
+}
+
+type unknown struct{ name string }
+
+func (*unknown) isEvent() {}
+
+func TestOtherwiseTakesOnlyOtherTypes(t *testing.T) {
+	f := newFixture(t)
+	d := must(serde.Dispatch[event](
+		serde.Otherwise(func(name string) *unknown { return &unknown{name} }),
+		must(avro.NewDeserializer[opened](f.client, avro.MustParse(named("a.Opened", ""))))))
+	f.register("t-value", "["+named("a.Opened", "")+","+named("a.Frozen", "")+"]")
+	require.NoError(t, d.Preflight(t.Context(), "t"))
+	for name, tt := range map[string]struct {
+		schema, hex string
+		want        event
+		action      serde.Action
+	}{
+		"a case":              {named("a.Opened", ""), "02", &opened{1}, serde.Proceed},
+		"another type":        {named("a.Frozen", ""), "02", &unknown{"a.Frozen"}, serde.Proceed},
+		"another branch":      {"[" + named("a.Opened", "") + "," + named("a.Frozen", "") + "]", "02 02", &unknown{"a.Frozen"}, serde.Proceed},
+		"a namesake":          {named("b.Opened", ""), "02", nil, serde.Quarantine},
+		"no record":           {`"int"`, "02", nil, serde.Quarantine},
+		"a version of a case": {`{"type":"record","name":"a.Opened","fields":[]}`, "", nil, serde.Halt},
+	} {
+		var got event
+		err := d.Deserialize(t.Context(), "t", append(wire.Append(nil, f.register(name, tt.schema)), unhex(tt.hex)...), &got)
+		assert.Equal(t, tt.action, serde.ActionFor(err), name)
+		assert.Equal(t, tt.want, got, name)
 	}
 }

@@ -151,7 +151,7 @@ func (l *lookup) find(ctx context.Context, subject string, request registryclien
 		return nil, fmt.Errorf("the local schema is not in subject %q: against version %d, the latest, it %s; %s: %w",
 			subject, latest.Version, l.difference(ctx, &latest.Schema, &request), mend, err)
 	}
-	return nil, fmt.Errorf("the local schema is not in subject %q; %s: %w", subject, mend, err)
+	return nil, fmt.Errorf("the local schema is not in subject %q; %s; otherwise %s: %w", subject, wrongSubject, mend, err)
 }
 
 func (l *lookup) parseBoth(ctx context.Context, theirs, ours *registryclient.Schema) (a, b format.Schema, err error) {
@@ -182,6 +182,9 @@ func (l *lookup) difference(ctx context.Context, latest, local *registryclient.S
 	}
 	before, errBefore := theirs.Fields()
 	after, errAfter := ours.Fields()
+	if name := ours.Name(); theirs.Name() == "" && name != "" && slices.ContainsFunc(before, func(f format.Field) bool { return f.Owner == name }) {
+		return "is one branch of that union, which a serializer writes under serde.UseLatest"
+	}
 	if changes := format.Diff(before, after); len(changes) > 0 && errBefore == nil && errAfter == nil {
 		var parts []string
 		for _, c := range changes[:min(len(changes), shownChanges)] {

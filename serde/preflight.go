@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/registryclient"
 	"github.com/magicbyte/magicbyte/wire"
 )
 
@@ -39,7 +40,9 @@ func (d *Deserializer[T]) Preflight(ctx context.Context, topic string) error {
 
 func (d *Deserializer[T]) subjectGaps(ctx context.Context, subject string) (gaps []error, err error) {
 	numbers, err := d.client.Versions(ctx, subject)
-	if err != nil {
+	if errors.Is(err, registryclient.ErrNotRegistered) {
+		return nil, fmt.Errorf("%w; %s; otherwise register it, or restore it if the registry has lost it", err, wrongSubject)
+	} else if err != nil {
 		return nil, err
 	}
 	for _, n := range numbers {

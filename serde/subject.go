@@ -13,6 +13,9 @@ var (
 		"give an Avro record, a Protobuf message or a JSON Schema with a title, or use TopicName")
 )
 
+// wrongSubject is the advice for a subject that does not exist.
+const wrongSubject = "if that is not the subject you expect, check the topic, serde.ForKey and serde.WithSubject"
+
 // TopicName is the default strategy: <topic>-key or <topic>-value.
 func TopicName(topic, _ string, key bool) (string, error) {
 	if topic == "" {

@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/magicbyte/magicbyte/internal/format"
+	"github.com/magicbyte/magicbyte/serde"
 )
 
 var (
@@ -12,7 +15,8 @@ var (
 	ErrNoDeadLetters = errors.New("the record cannot be read and there is nowhere to keep it; pass kgoserde.DeadLetterTopic")
 
 	// ErrQuarantineRun is wrapped when too many records in a row cannot be read; see [MaxQuarantineRun].
-	ErrQuarantineRun = errors.New("too many records in a row cannot be read; check the registry's URL and the reader, " +
+	// It is a [serde.Halt], whatever the records' own errors are.
+	ErrQuarantineRun error = format.Faultf(serde.ErrUnreadable, "", "too many records in a row cannot be read; check the registry's URL and the reader, "+
 		"or raise kgoserde.MaxQuarantineRun if the data is at fault")
 
 	errOwnLetters = errors.New("the client consumes its own dead-letter topic, which would never end; give the letters another topic")

@@ -129,6 +129,7 @@ func TestARunHaltsAtItsStart(t *testing.T) {
 	for range 2 { // a restart drains none of it
 		err := w.consume(cl, w.codec(), toLetters).wait()
 		require.ErrorIs(t, err, kgoserde.ErrQuarantineRun)
+		assert.Equal(t, serde.Halt, serde.ActionFor(err))
 		require.ErrorIs(t, err, registryclient.ErrUnknownID)
 		requireStoppedAt(t, err, 0, 1)
 	}
