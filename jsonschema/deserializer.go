@@ -66,7 +66,7 @@ func newReader[T any](reader *Schema, cfg *format.Config, deliver func(*tape.Doc
 func (r *reading[T]) decoder(writer *schema.Schema) func([]byte, *T) error {
 	plan := check.NewPlan(writer, r.reader, !r.cfg.SkipValidation)
 	return func(payload []byte, dst *T) error {
-		job := check.Begin(r.cfg.Limits)
+		job := check.Begin(r.cfg)
 		defer job.End()
 		doc, err := job.Read(plan, payload)
 		if err != nil {
@@ -102,13 +102,13 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 		binding.Variants = append(binding.Variants, v)
 	}
 	if len(types) > 1 {
-		binding.Pick = func(_ format.Indexes, payload []byte) (int, error) { return pick(writer, types, payload, r.cfg.Limits) }
+		binding.Pick = func(_ format.Indexes, payload []byte) (int, error) { return pick(writer, types, payload, r.cfg) }
 	}
 	return binding, nil
 }
 
-func pick(writer *schema.Schema, types []*schema.Node, payload []byte, limits format.Limits) (int, error) {
-	job := check.Begin(limits)
+func pick(writer *schema.Schema, types []*schema.Node, payload []byte, cfg *format.Config) (int, error) {
+	job := check.Begin(cfg)
 	defer job.End()
 	if err := job.Scan(payload); err != nil {
 		return 0, err

@@ -196,6 +196,18 @@ func TestAMissingAmountNeverReadsAsZero(t *testing.T) {
 	require.ErrorIs(t, deserializer[line](r, "").Preflight(t.Context(), "lines"), serde.ErrUnreadable)
 }
 
+func TestIgnoreFormatsChecksTheRest(t *testing.T) {
+	const schema, naive = `{"type":"string","format":"date-time","maxLength":19}`, `"2024-01-01T01:02:03"`
+	r := newRegistry(t)
+	got, err := read[string](r, schema, `{"format":"date-time"}`, naive, jsonschema.IgnoreFormats())
+	require.NoError(t, err)
+	assert.Equal(t, "2024-01-01T01:02:03", got)
+	_, err = read[string](r, schema, "", naive)
+	require.ErrorContains(t, err, "IgnoreFormats")
+	_, err = read[string](r, schema, "", `"2024-01-01T01:02:03Z"`, jsonschema.IgnoreFormats())
+	require.ErrorContains(t, err, "maxLength")
+}
+
 func TestResultsShareNothing(t *testing.T) {
 	type event struct {
 		Name string

@@ -15,6 +15,15 @@ func SkipValidation() serde.Option {
 	}}
 }
 
+// IgnoreFormats treats every format keyword as an annotation, as Confluent's
+// Python client does. All other keywords are still checked.
+func IgnoreFormats() serde.Option {
+	return format.Setting{Name: "IgnoreFormats", Sides: format.Writing | format.Reading, Only: registryclient.JSON, Apply: func(c *format.Config) error {
+		c.IgnoreFormats = true
+		return nil
+	}}
+}
+
 // AcceptUnframed lets a deserializer read bare JSON too, for a topic whose
 // producers do not all use the registry yet. Such a record names no schema, so
 // it is validated against the reader's, which must be given.

@@ -80,7 +80,7 @@ func (s *Schema) Validate(doc []byte) error {
 	if s.unparsed() {
 		return errUnparsed
 	}
-	job := check.Begin(format.DefaultLimits)
+	job := check.Begin(&format.DefaultConfig)
 	defer job.End()
 	err := job.Scan(doc)
 	if err == nil {

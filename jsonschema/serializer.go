@@ -84,7 +84,7 @@ func newWriter[T any](local *Schema, cfg *format.Config, encode encodeFunc[T]) f
 	w.Bind = func(src format.Source) (format.Encoder[T], error) {
 		rules, err := rulesFor[T](local, cfg, src)
 		return format.Encoder[T]{Append: func(dst []byte, v *T) ([]byte, error) {
-			job := check.Begin(cfg.Limits)
+			job := check.Begin(cfg)
 			defer job.End()
 			out, err := encode(job, dst, v)
 			for i := 0; err == nil && i < len(rules); i++ {

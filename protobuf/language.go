@@ -1,6 +1,11 @@
 package protobuf
 
 import (
+	"encoding/base64"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
+
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/protobuf/internal/codec"
 	"github.com/magicbyte/magicbyte/protobuf/internal/compat"
@@ -54,6 +59,11 @@ func (s toolSchema) Name() string {
 }
 
 func (s toolSchema) Identity(normalize bool) string { return s.Text(normalize) }
+
+func (s toolSchema) Serialized() (string, error) {
+	data, err := proto.Marshal(protodesc.ToFileDescriptorProto(s.Desc))
+	return base64.StdEncoding.EncodeToString(data), err
+}
 
 func (s toolSchema) Breaks(writer format.Schema) []format.Break {
 	return compat.Breaks(writer.(toolSchema).Desc, s.Desc)

@@ -285,3 +285,11 @@ func TestCountMapEntriesSettlesIndexesThatFitBothWays(t *testing.T) {
 		assert.EqualValues(t, "magicbyte.test."+want, proto.MessageName(m), rest)
 	}
 }
+
+func TestAStrangerThatMayBeMiscountedSaysSo(t *testing.T) {
+	r := newRegistry(t)
+	id := r.add("message Order { map<string, string> m = 1; message Line { string sku = 1; } message Note { string text = 1; } }")
+	_, err := read[testpb.Order_Line](r, record(id, "040002 0a0161"))
+	require.ErrorIs(t, err, serde.ErrStranger)
+	require.ErrorContains(t, err, "CountMapEntries")
+}

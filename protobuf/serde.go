@@ -86,9 +86,9 @@ func NewDynamicDeserializer(c *registryclient.Client, opts ...serde.Option) (*se
 	})
 }
 
-// CountMapEntries is for reading a topic that Confluent's Go client writes. Its
-// message indexes count an entry for every map field, and those of Java and of
-// this package do not. That matters only to a record of a nested message.
+// CountMapEntries is for reading a topic that Confluent's Go or Python client
+// writes. Their message indexes count an entry for every map field, and those of
+// Java and of this package do not. That matters only to a nested message.
 func CountMapEntries() serde.Option {
 	return format.Setting{Name: "CountMapEntries", Sides: format.Reading, Only: registryclient.Protobuf, Apply: func(c *format.Config) error {
 		c.CountMapEntries = true

@@ -62,14 +62,14 @@ func (f *consumeFlags) consume(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if q.Value, err = records.NewDeserializer(client, reader, f.options(false)...); err != nil {
+	if q.Value, err = records.NewDeserializer(client, reader, f.reading(f.options(false))...); err != nil {
 		return err
 	}
 	if f.envelope {
 		if q.KeyFormat, err = f.keyFormat.Settle(cmd.Context(), client, f.subjectOfKeys(f.topic)); err != nil {
 			return err
 		}
-		if q.Key, err = records.NewDeserializer(client, records.Reader{}, f.options(true)...); err != nil {
+		if q.Key, err = records.NewDeserializer(client, records.Reader{}, f.reading(f.options(true))...); err != nil {
 			return err
 		}
 	}

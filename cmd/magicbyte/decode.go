@@ -43,7 +43,7 @@ func (f *decodeFlags) decode(cmd *cobra.Command, files []string) error {
 	if err != nil {
 		return err
 	}
-	d, err := records.NewDeserializer(client, reader, f.options(false)...)
+	d, err := records.NewDeserializer(client, reader, f.reading(f.options(false))...)
 	if err != nil {
 		return err
 	}

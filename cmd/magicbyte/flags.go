@@ -12,6 +12,8 @@ import (
 
 	"github.com/magicbyte/magicbyte/internal/progress"
 	"github.com/magicbyte/magicbyte/internal/records"
+	"github.com/magicbyte/magicbyte/jsonschema"
+	"github.com/magicbyte/magicbyte/protobuf"
 	"github.com/magicbyte/magicbyte/serde"
 )
 
@@ -125,12 +127,26 @@ func (f *targetFlags) target(topic string, key bool) (t records.Target, err erro
 // readerFlags name a schema to read records by.
 type readerFlags struct {
 	schemaFlags
-	path string
+	path                           string
+	ignoreFormats, countMapEntries bool
 }
 
 func (f *readerFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "reader", "", "schema `file` to read by, as a consumer that has it would (default each record's own)")
+	cmd.Flags().BoolVar(&f.ignoreFormats, "ignore-formats", false, "do not check JSON Schema's format keyword")
+	cmd.Flags().BoolVar(&f.countMapEntries, "count-map-entries", false, "read Protobuf message indexes as Confluent's Go and Python clients count them")
 	f.schemaFlags.add(cmd)
+}
+
+// reading adds the options that only reading has to opts.
+func (f *readerFlags) reading(opts []serde.Option) []serde.Option {
+	if f.ignoreFormats {
+		opts = append(opts, jsonschema.IgnoreFormats())
+	}
+	if f.countMapEntries {
+		opts = append(opts, protobuf.CountMapEntries())
+	}
+	return opts
 }
 
 func (f *readerFlags) reader() (records.Reader, error) {

@@ -42,10 +42,14 @@ type Config struct {
 	Limits       Limits // no field is zero
 
 	SkipValidation bool // JSON Schema
+	IgnoreFormats  bool // JSON Schema
 	Unframed       bool // JSON Schema
 
 	CountMapEntries bool // Protobuf
 }
+
+// DefaultConfig is the sum of no options.
+var DefaultConfig = Config{Limits: DefaultLimits}
 
 // Pinned reports whether the registry, and not the local schema, decides what is written.
 func (c *Config) Pinned() bool { return c.UseLatest || c.UseID != 0 }
@@ -62,8 +66,8 @@ type Setting struct {
 // Setting seals serde.Option: programs cannot name its result.
 func (s Setting) Setting() Setting { return s }
 
-// Configure applies options for one side of one format. It refuses any that
-// does not apply there, or conflicts with another.
+// Configure applies options for one side of one format, or of all if t is empty.
+// It refuses any that does not apply there, or conflicts with another.
 func Configure[O interface{ Setting() Setting }](t registryclient.Type, side Side, opts []O) (*Config, error) {
 	c := &Config{}
 	seen := map[string]bool{}
@@ -109,7 +113,7 @@ func (s Setting) fits(t registryclient.Type, side Side, again bool) error {
 		return errors.New("does not apply to a deserializer")
 	case s.Sides&side == 0:
 		return errors.New("does not apply to a serializer")
-	case s.Only != "" && s.Only != t:
+	case s.Only != "" && t != "" && s.Only != t:
 		return fmt.Errorf("applies only to %s schemas", s.Only)
 	case again && !s.Repeatable:
 		return errors.New("is given twice")

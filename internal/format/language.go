@@ -43,6 +43,12 @@ type Inlinable interface {
 	Inlined(normalize bool) string
 }
 
+// A Serializable is a [Schema] that a registry can also serve in a binary form.
+type Serializable interface {
+	// Serialized is that form, in base64.
+	Serialized() (string, error)
+}
+
 // A Respelled is a [Schema] of a language whose programs hold generated code,
 // and so cannot send the text that was registered.
 type Respelled interface {

@@ -81,7 +81,7 @@ func NewDeserializer(c *registryclient.Client, r Reader, opts ...serde.Option) (
 	if r.Schema != nil {
 		types = []registryclient.Type{r.Type}
 	}
-	cfg, err := format.Configure(r.Type, format.Reading, opts)
+	cfg, err := format.Configure("", format.Reading, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +114,9 @@ func Plain(err error) error {
 	}
 	if errors.Is(err, serde.ErrRule) {
 		err = fmt.Errorf("%w; on the command line that is --ignore-rule", err)
+	}
+	if strings.Contains(err.Error(), "jsonschema.IgnoreFormats") {
+		err = fmt.Errorf("%w; for decode and consume that is --ignore-formats", err)
 	}
 	if e.Key {
 		err = fmt.Errorf("key: %w", err)

@@ -46,22 +46,39 @@ var (
 func TestIdentity(t *testing.T) {
 	const isJSON = `"schemaType":"JSON"`
 	play(t,
-		step{"POST /subjects/a/versions", intBody, `{"id":1}`},
-		step{"POST /subjects/b/versions", body(`{ "type": "int" }`), `{"id":1}`},
-		step{"POST /subjects/a/versions", longBody, `{"id":2}`},
-		step{"POST /subjects/a/versions", intBody, `{"id":1}`},
+		step{"POST /subjects/a/versions", intBody, `{"id":1,"guid":"`},
+		step{"POST /subjects/b/versions", body(`{ "type": "int" }`), `{"id":1,"guid":"`},
+		step{"POST /subjects/a/versions", longBody, `{"id":2,"guid":"`},
+		step{"POST /subjects/a/versions", intBody, `{"id":1,"guid":"`},
 		step{"GET /subjects/a/versions", "", "[1,2]"},
 		step{"GET /subjects/a/versions/2/schema", "", `"long"`},
 		step{"GET /schemas/ids/1/versions", "", `[{"subject":"a","version":1},{"subject":"b","version":1}]`},
+		step{"GET /schemas/ids/1/subjects", "", `["a","b"]`},
 		step{"POST /subjects/a", body(`{"type":"int","x":1}`), "error 40403"},
 		step{"POST /subjects/c", intBody, "error 40401"},
 
-		step{"POST /subjects/p/versions", body(`{"type":"int","y":1,"x":1}`), `{"id":3}`},
+		step{"POST /subjects/p/versions", body(`{"type":"int","y":1,"x":1}`), `{"id":3,"guid":"`},
 		step{"POST /subjects/p?normalize=true", body(`{"type":"int","x":1,"y":1}`), `"id":3`},
-		step{"POST /subjects/j/versions", body(`{"title":"T","type":"null"}`, isJSON), `{"id":4}`},
+		step{"POST /subjects/j/versions", body(`{"title":"T","type":"null"}`, isJSON), `{"id":4,"guid":"`},
 		step{"POST /subjects/j", body(`{"type":"null","title":"T"}`, isJSON), "error 40403"},
 		step{"PUT /config/j", `{"normalize":true}`, `{"normalize":true}`},
 		step{"POST /subjects/j", body(`{"type":"null","title":"T"}`, isJSON), `"id":4`},
+	)
+}
+
+func TestFormats(t *testing.T) {
+	const descriptor = `"schema":"Cgg8c2NoZW1hPiIDCgFNYgZwcm90bzM="` // of a proto3 file with an empty message M
+	message := body(`syntax = "proto3"; message M {}`, `"schemaType":"PROTOBUF"`)
+	play(t,
+		step{"POST /subjects/m/versions", message, `"id":1`},
+		step{"GET /schemas/ids/1?format=serialized", "", descriptor},
+		step{"GET /subjects/m/versions/latest?format=serialized", "", descriptor},
+		step{"POST /subjects/m?format=serialized", message, descriptor},
+		step{"GET /schemas/ids/1?format=resolved", "", "message M"},
+		step{"POST /subjects/part/versions", part, `"id":2`},
+		step{"POST /subjects/whole/versions", whole, `"id":3`},
+		step{"GET /schemas/ids/3?format=resolved", "", `fixed`},
+		step{"GET /schemas/ids/3?format=serialized", "", `\"items\":\"Part\"`},
 	)
 }
 
@@ -92,8 +109,8 @@ func TestBadRequests(t *testing.T) {
 
 func TestDeletionAndReferences(t *testing.T) {
 	play(t,
-		step{"POST /subjects/part/versions", part, `{"id":1}`},
-		step{"POST /subjects/whole/versions", whole, `{"id":2}`},
+		step{"POST /subjects/part/versions", part, `{"id":1,"guid":"`},
+		step{"POST /subjects/whole/versions", whole, `{"id":2,"guid":"`},
 		step{"GET /schemas/ids/2", "", `"version":1}]`},
 		step{"GET /subjects/part/versions/latest/referencedby", "", "[2]"},
 		step{"DELETE /subjects/part", "", "error 42206"},
@@ -109,25 +126,25 @@ func TestDeletionAndReferences(t *testing.T) {
 		step{"DELETE /subjects/part?permanent=true", "", "error 42206"},
 		step{"DELETE /subjects/whole?permanent=true", "", "[1]"},
 		step{"GET /schemas/ids/2", "", "error 40403"},
-		step{"POST /subjects/whole/versions", intBody, `{"id":3}`},
+		step{"POST /subjects/whole/versions", intBody, `{"id":3,"guid":"`},
 		step{"GET /subjects/whole/versions", "", "[1]"},
 	)
 }
 
 func TestContractsAreInherited(t *testing.T) {
 	play(t,
-		step{"POST /subjects/a/versions", body(`"int"`, `"ruleSet":{"domainRules":[{"name":"pii"}]}`), `{"id":1}`},
+		step{"POST /subjects/a/versions", body(`"int"`, `"ruleSet":{"domainRules":[{"name":"pii"}]}`), `{"id":1,"guid":"`},
 		step{"POST /subjects/a", intBody, `"id":1`},
-		step{"POST /subjects/a/versions", longBody, `{"id":2}`},
+		step{"POST /subjects/a/versions", longBody, `{"id":2,"guid":"`},
 		step{"GET /schemas/ids/2", "", "pii"},
-		step{"POST /subjects/b/versions", intBody, `{"id":3}`},
+		step{"POST /subjects/b/versions", intBody, `{"id":3,"guid":"`},
 	)
 }
 
 func TestContexts(t *testing.T) {
 	play(t,
-		step{"POST /subjects/a/versions", intBody, `{"id":1}`},
-		step{"POST /subjects/:.prod:b/versions", longBody, `{"id":1}`},
+		step{"POST /subjects/a/versions", intBody, `{"id":1,"guid":"`},
+		step{"POST /subjects/:.prod:b/versions", longBody, `{"id":1,"guid":"`},
 		step{"GET /schemas/ids/1", "", "int"},
 		step{"GET /contexts/.prod/schemas/ids/1", "", "long"},
 		step{"GET /schemas/ids/1?subject=b", "", "long"},
@@ -149,12 +166,12 @@ func TestModes(t *testing.T) {
 		step{"POST /subjects/a/versions", body(`"int"`, `"id":50`), "error 42205"},
 		step{"PUT /mode", `{"mode":"IMPORT"}`, "IMPORT"},
 		step{"POST /subjects/a/versions", intBody, "error 42205"},
-		step{"POST /subjects/a/versions", body(`"int"`, `"id":50`, `"version":5`), `{"id":50}`},
+		step{"POST /subjects/a/versions", body(`"int"`, `"id":50`, `"version":5`), `{"id":50,"guid":"`},
 		step{"POST /subjects/b/versions", body(`"long"`, `"id":50`), "error 42205"},
 		step{"PUT /mode", `{"mode":"READONLY"}`, "READONLY"},
 		step{"DELETE /subjects/a", "", "error 42205"},
 		step{"PUT /mode/a", `{"mode":"READWRITE"}`, "READWRITE"},
-		step{"POST /subjects/a/versions", longBody, `{"id":51}`},
+		step{"POST /subjects/a/versions", longBody, `{"id":51,"guid":"`},
 		step{"GET /schemas?latestOnly=true", "", `[{"subject":"a","version":6,`},
 	)
 }

@@ -73,7 +73,7 @@ func (s *store) getVersion(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.document(), nil
+	return v.spelled(r, v.document())
 }
 
 func (s *store) getText(r *request) (any, error) {
@@ -123,7 +123,7 @@ func (s *store) getByID(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.schema.document(), nil
+	return v.spelled(r, v.schema.document())
 }
 
 func (s *store) getByGUID(r *request) (any, error) {
@@ -131,24 +131,36 @@ func (s *store) getByGUID(r *request) (any, error) {
 	for _, context := range s.contexts() {
 		if id, ok := s.ids[guidKey{context, guid}]; ok {
 			if held := s.holders[idKey{context, id}]; len(held) > 0 && held[0].GUID == guid {
-				return held[0].schema.document(), nil
+				return held[0].spelled(r, held[0].schema.document())
 			}
 		}
 	}
 	return nil, refuse(40403, "Schema %s not found", guid)
 }
 
-func (s *store) listUses(r *request) (any, error) {
+// uses returns the versions that hold the request's id.
+func (s *store) uses(r *request) ([]*version, error) {
 	v, err := s.holder(r)
 	if err != nil {
 		return nil, err
 	}
+	return page(r, visible(s.holders[idKey{v.subject.context, v.ID}], r.flag("deleted")), 0), nil
+}
+
+func (s *store) listUses(r *request) (any, error) {
 	type use struct {
 		Subject string `json:"subject"`
 		Version int    `json:"version"`
 	}
-	held := visible(s.holders[idKey{v.subject.context, v.ID}], r.flag("deleted"))
-	return each(page(r, held, 0), func(v *version) use { return use{v.subject.String(), v.number} }), nil
+	held, err := s.uses(r)
+	return each(held, func(v *version) use { return use{v.subject.String(), v.number} }), err
+}
+
+func (s *store) listUsers(r *request) (any, error) {
+	held, err := s.uses(r)
+	names := each(held, func(v *version) string { return v.subject.String() })
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
 func numbers(versions []*version) []int {

@@ -112,7 +112,7 @@ func (s *store) lookup(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.document(), nil
+	return v.spelled(r, v.document())
 }
 
 func (s *store) register(r *request) (any, error) {
@@ -135,7 +135,10 @@ func (s *store) register(r *request) (any, error) {
 		}
 		s.add(v)
 	}
-	return map[string]int32{"id": v.ID}, nil
+	return struct {
+		ID   int32  `json:"id"`
+		GUID string `json:"guid"`
+	}{v.ID, v.GUID}, nil
 }
 
 // newVersion numbers a submission, if the subject's mode and level allow it in.

@@ -27,6 +27,7 @@ var routes = map[string]handler{
 	"GET /schemas/types":             (*store).listTypes,
 	"GET /schemas/ids/{id}":          (*store).getByID,
 	"GET /schemas/ids/{id}/versions": (*store).listUses,
+	"GET /schemas/ids/{id}/subjects": (*store).listUsers,
 	"GET /schemas/guids/{guid}":      (*store).getByGUID,
 
 	"GET /subjects":                                           (*store).listSubjects,

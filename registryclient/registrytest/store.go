@@ -50,6 +50,20 @@ func (s *schema) document() document {
 	return d
 }
 
+// spelled returns d, which is s's, in the format that r asks for. An unknown one is ignored.
+func (s *schema) spelled(r *request, d document) (_ document, err error) {
+	asked := r.query.Get("format")
+	if binary, ok := s.parsed.(format.Serializable); ok && asked == "serialized" {
+		d.Text, err = binary.Serialized()
+	} else if inlinable, ok := s.parsed.(format.Inlinable); ok && asked == "resolved" {
+		d.Text = inlinable.Inlined(false)
+	}
+	if err != nil {
+		return d, refuse(50001, "The schema cannot be serialized: %v", err)
+	}
+	return d, nil
+}
+
 type version struct {
 	*schema
 	subject subject

@@ -73,7 +73,7 @@ func (f *failure) keywordText(doc *tape.Doc) string {
 	case rulePattern:
 		return "pattern: must match " + n.Pattern.String()
 	case ruleFormat:
-		return "format: must be a valid " + n.Annotation("format")
+		return "format: must be a valid " + n.Annotation("format") + " (jsonschema.IgnoreFormats turns this check off)"
 	case ruleBound:
 		bound := n.Bounds[slices.IndexFunc(n.Bounds, func(b schema.Bound) bool { return b.Keyword == f.name })]
 		return fmt.Sprintf("%s: must be %s %s", f.name, relations[f.name], bound.Text)

@@ -20,9 +20,9 @@ type Job struct {
 var jobs = sync.Pool{New: func() any { return new(Job) }}
 
 // Begin returns a job, whose documents last until [Job.End].
-func Begin(limits format.Limits) *Job {
+func Begin(cfg *format.Config) *Job {
 	j := jobs.Get().(*Job)
-	j.limits = limits
+	j.limits, j.v.ignoreFormats, j.writerV.ignoreFormats = cfg.Limits, cfg.IgnoreFormats, cfg.IgnoreFormats
 	return j
 }
 

@@ -36,10 +36,13 @@ func (v *validator) string(n *schema.Node, t int) bool {
 	if n.Pattern != nil && !v.matches(n.Pattern, t) {
 		return v.fail(n, t, rulePattern)
 	}
-	if n.SlowFormat {
+	switch {
+	case n.Format == nil || v.ignoreFormats:
+		return true
+	case n.SlowFormat:
 		return v.timedFormat(n, t)
 	}
-	return n.Format == nil || n.Format(text) || v.fail(n, t, ruleFormat)
+	return n.Format(text) || v.fail(n, t, ruleFormat)
 }
 
 func (v *validator) timedFormat(n *schema.Node, t int) bool {

@@ -26,7 +26,7 @@ type fallback struct {
 // left out: it would make every record that lacks the property unreadable.
 func NewReader(s *schema.Schema) *Reader {
 	r := &Reader{Schema: s, defaults: make([][]fallback, len(s.Nodes))}
-	job := Begin(format.DefaultLimits)
+	job := Begin(&format.DefaultConfig)
 	defer job.End()
 	// A default that is an object takes its own schema's defaults in turn, a level each round.
 	for range maxNestedDefaults {

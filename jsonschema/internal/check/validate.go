@@ -24,6 +24,8 @@ type validator struct {
 	// does not declare, and missing ones that have a default.
 	tolerant bool
 
+	ignoreFormats bool
+
 	dynamic bool
 	scope   []*schema.Node // the nodes entered, where dynamic
 

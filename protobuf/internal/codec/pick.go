@@ -1,6 +1,9 @@
 package codec
 
 import (
+	"errors"
+	"fmt"
+
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/magicbyte/magicbyte/internal/format"
@@ -11,11 +14,20 @@ import (
 // Bind returns the binding of a writer's file, with a variant for each message.
 func Bind[T any](writer *schema.File, cfg *format.Config, variant func(protoreflect.MessageDescriptor) format.Variant[T]) format.Binding[T] {
 	places := writer.Places()
-	b := format.Binding[T]{Sparse: true, Pick: newPicker(places, cfg).pick}
+	p := newPicker(places, cfg)
+	b := format.Binding[T]{Sparse: true, Pick: p.pick}
 	for _, place := range places {
 		v := variant(place.Message)
 		v.Name = string(place.Message.FullName())
 		b.Variants = append(b.Variants, v)
+	}
+	for _, c := range p.choices {
+		if c.expected == nil || c.other == nil || cfg.CountMapEntries {
+			continue
+		}
+		if v, other := &b.Variants[c.expected.variant], &b.Variants[c.other.variant]; other.Err == nil && errors.Is(v.Err, format.ErrStranger) {
+			v.Err = fmt.Errorf("%w; or, if Confluent's Go or Python client wrote it, it is a %s and needs protobuf.CountMapEntries", v.Err, other.Name)
+		}
 	}
 	return b
 }
