@@ -36,5 +36,7 @@ func SetHeader(headers []Header, key string, value []byte) []Header {
 	if value == nil {
 		return headers
 	}
-	return append(slices.Clip(headers), Header{Key: key, Value: value})
+	with := make([]Header, len(headers)+1)
+	with[copy(with, headers)] = Header{Key: key, Value: value}
+	return with
 }

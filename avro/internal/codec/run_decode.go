@@ -64,156 +64,154 @@ func (d *decoder) one(ops []op, p unsafe.Pointer, pos int) int { return d.run(op
 // function because a call for each field would cost as much as the field.
 func (d *decoder) run(ops []op, p unsafe.Pointer, pos, count int, stride uintptr) int {
 	data := d.Data
-	for item := 0; ; p = unsafe.Add(p, stride) {
-		for i := range ops {
-			o := &ops[i]
-			q := p
-		follow:
-			q = unsafe.Add(q, o.off)
-			if o.mode&^keyed != 0 {
-				if o.mode&nullable != 0 {
-					var index byte
-					if uint(pos) < uint(len(data)) && data[pos]&^2 == 0 {
-						index, pos = data[pos], pos+1
-					} else if index, pos = d.longIndex(pos); pos < 0 {
-						goto failed
-					}
-					if index == o.null {
-						if o.mode&pointed != 0 {
-							*(*unsafe.Pointer)(q) = nil
-						} else {
-							zero(o.slot, q)
-						}
-						goto done
-					}
+	var w walk
+	for row := w.start(ops, p, count, stride); row != nil; row = w.after(row) {
+		o, q := row, w.value
+	follow:
+		q = unsafe.Add(q, o.off)
+		if o.mode&^keyed != 0 {
+			if o.mode&nullable != 0 {
+				var index byte
+				if uint(pos) < uint(len(data)) && data[pos]&^2 == 0 {
+					index, pos = data[pos], pos+1
+				} else if index, pos = d.longIndex(pos); pos < 0 {
+					goto failed
 				}
-				if o.mode&(pointed|boxed) != 0 {
-					var cell unsafe.Pointer
-					if s := &d.slabs[o.slab]; s.left >= uint32(o.cell) {
-						s.left -= uint32(o.cell)
-						cell = unsafe.Add(s.base, s.left)
-					} else if cell = d.alloc(o); cell == nil {
-						goto failed
-					}
-					if o.mode&boxed != 0 {
-						*(*eface)(q) = eface{o.word, cell}
+				if index == o.null {
+					if o.mode&pointed != 0 {
+						*(*unsafe.Pointer)(q) = nil
 					} else {
-						*(*unsafe.Pointer)(q) = cell
+						zero(o.slot, q)
 					}
-					q = cell
-				} else if o.mode&embedded != 0 {
-					q = *(*unsafe.Pointer)(q)
-				}
-			}
-
-			switch o.code {
-			case opString:
-				if n, ok := raw.Small(data, pos); ok && n > 0 && pos+int(n) < d.window.end {
-					*(*string)(q) = stringAt(d.window.at(pos+1), int(n))
-					pos += 1 + int(n)
 					goto done
 				}
-				*(*string)(q), pos = d.text(pos)
-			case opLong, opMillis, opMicros:
-				v, end := raw.Varint(data, pos)
-				if end == pos {
-					v, end = d.Long(pos)
+			}
+			if o.mode&(pointed|boxed) != 0 {
+				var cell unsafe.Pointer
+				if s := &d.slabs[o.slab]; s.left >= uint32(o.cell) {
+					s.left -= uint32(o.cell)
+					cell = unsafe.Add(s.base, s.left)
+				} else if cell = d.alloc(o); cell == nil {
+					goto failed
 				}
-				switch pos = end; o.code {
-				case opLong:
-					*(*int64)(q) = v
-				case opMillis:
-					*(*time.Time)(q) = time.UnixMilli(v).UTC()
-				default:
-					*(*time.Time)(q) = time.UnixMicro(v).UTC()
-				}
-			case opInt:
-				v, ok := raw.Small(data, pos)
-				if ok {
-					pos++
+				if o.mode&boxed != 0 {
+					*(*eface)(q) = eface{o.word, cell}
 				} else {
-					v, pos = d.Int(pos)
+					*(*unsafe.Pointer)(q) = cell
 				}
-				*(*int32)(q) = int32(v)
-			case opWideInt:
-				*(*int64)(q), pos = d.Int(pos)
-			case opDouble:
-				if len(data)-pos < 8 {
-					d.Cut()
-					goto failed
-				}
-				*(*uint64)(q), pos = binary.LittleEndian.Uint64(data[pos:]), pos+8
-			case opFloat:
-				if len(data)-pos < 4 {
-					d.Cut()
-					goto failed
-				}
-				*(*uint32)(q), pos = binary.LittleEndian.Uint32(data[pos:]), pos+4
-			case opBool:
-				if uint(pos) < uint(len(data)) && data[pos] <= 1 {
-					*(*byte)(q), pos = data[pos], pos+1
-					goto done
-				}
-				_, pos = d.Bool(pos)
-			case opEnum:
-				if v, ok := raw.Small(data, pos); ok && uint64(v) < uint64(len(o.symbols)) && o.symbols[v] != "" {
-					*(*string)(q), pos = o.symbols[v], pos+1
-					goto done
-				}
-				*(*string)(q), pos = d.symbol(o, pos)
-			case opConstString:
-				*(*string)(q) = o.text
-			case opConstAny:
-				*(*any)(q) = o.value
-			case opSkip:
-				pos = d.SkipFields(o.skipped, pos)
-			case opCall:
-				if !d.Enter() {
-					goto failed
-				}
-				pos = d.run(o.sub.ops, q, pos, 1, 0)
-				d.Leave()
-			case opArray:
-				pos = d.array(o.operands, q, pos)
-			case opMap:
-				pos = d.mapping(o.operands, q, pos)
-			case opObject:
-				pos = d.record(o.operands, q, pos)
-			case opUnion:
-				index, ok := raw.Small(data, pos)
-				if ok && uint64(index) < uint64(len(o.branches)) && len(o.branches[index].ops) == 1 {
-					o, pos = &o.branches[index].ops[0], pos+1
-					goto follow
-				}
-				pos = d.branch(o.operands, q, pos)
-			case opTagged:
-				(*Union)(q).Branch = o.text
-				o, q = &o.sub.ops[0], unsafe.Pointer(&(*Union)(q).Value)
-				goto follow
-			case opClear:
-				zero(o.typ, q)
-			default:
-				pos = d.rare(o, q, pos)
+				q = cell
+			} else if o.mode&embedded != 0 {
+				q = *(*unsafe.Pointer)(q)
 			}
-			if pos < 0 {
+		}
+
+		if o.code == opString { // the commonest op comes before the switch, as a branch costs less than its jump
+			if n, ok := raw.Small(data, pos); ok && n > 0 && pos+int(n) < d.window.end {
+				*(*string)(q) = stringAt(d.window.at(pos+1), int(n))
+				pos += 1 + int(n)
+				goto done
+			}
+		}
+		switch o.code {
+		case opString:
+			*(*string)(q), pos = d.text(pos)
+		case opLong, opMillis, opMicros:
+			v, end := raw.Varint(data, pos)
+			if end == pos {
+				v, end = d.Long(pos)
+			}
+			switch pos = end; o.code {
+			case opLong:
+				*(*int64)(q) = v
+			case opMillis:
+				*(*time.Time)(q) = time.UnixMilli(v).UTC()
+			default:
+				*(*time.Time)(q) = time.UnixMicro(v).UTC()
+			}
+		case opInt:
+			v, ok := raw.Small(data, pos)
+			if ok {
+				pos++
+			} else {
+				v, pos = d.Int(pos)
+			}
+			*(*int32)(q) = int32(v)
+		case opWideInt:
+			*(*int64)(q), pos = d.Int(pos)
+		case opDouble:
+			if len(data)-pos < 8 {
+				d.Cut()
 				goto failed
 			}
-		done:
-			if ops[i].mode&keyed != 0 {
-				d.object[ops[i].key] = *(*any)(p)
+			*(*uint64)(q), pos = binary.LittleEndian.Uint64(data[pos:]), pos+8
+		case opFloat:
+			if len(data)-pos < 4 {
+				d.Cut()
+				goto failed
 			}
-			continue
-		failed:
-			if d.item = item; o != &ops[i] {
-				d.Failure.Within(o.path)
+			*(*uint32)(q), pos = binary.LittleEndian.Uint32(data[pos:]), pos+4
+		case opBool:
+			if uint(pos) < uint(len(data)) && data[pos] <= 1 {
+				*(*byte)(q), pos = data[pos], pos+1
+				goto done
 			}
-			d.Failure.Within(ops[i].path)
-			return raw.Failed
+			_, pos = d.Bool(pos)
+		case opEnum:
+			if v, ok := raw.Small(data, pos); ok && uint64(v) < uint64(len(o.symbols)) && o.symbols[v] != "" {
+				*(*string)(q), pos = o.symbols[v], pos+1
+				goto done
+			}
+			*(*string)(q), pos = d.symbol(o, pos)
+		case opConstString:
+			*(*string)(q) = o.text
+		case opConstAny:
+			*(*any)(q) = o.value
+		case opSkip:
+			pos = d.SkipFields(o.skipped, pos)
+		case opCall:
+			if !d.Enter() {
+				goto failed
+			}
+			pos = d.run(o.sub.ops, q, pos, 1, 0)
+			d.Leave()
+		case opArray:
+			pos = d.array(o.operands, q, pos)
+		case opMap:
+			pos = d.mapping(o.operands, q, pos)
+		case opObject:
+			pos = d.record(o.operands, q, pos)
+		case opUnion:
+			index, ok := raw.Small(data, pos)
+			if ok && uint64(index) < uint64(len(o.branches)) && len(o.branches[index].ops) == 1 {
+				o, pos = &o.branches[index].ops[0], pos+1
+				goto follow
+			}
+			pos = d.branch(o.operands, q, pos)
+		case opTagged:
+			(*Union)(q).Branch = o.text
+			o, q = &o.sub.ops[0], unsafe.Pointer(&(*Union)(q).Value)
+			goto follow
+		case opClear:
+			zero(o.typ, q)
+		default:
+			pos = d.rare(o, q, pos)
 		}
-		if item++; item == count {
-			return pos
+		if pos < 0 {
+			goto failed
 		}
+	done:
+		if row.mode&keyed != 0 {
+			d.object[row.key] = *(*any)(w.value)
+		}
+		continue
+	failed:
+		if d.item = w.item; o != row {
+			d.Failure.Within(o.path)
+		}
+		d.Failure.Within(row.path)
+		return raw.Failed
 	}
+	return pos
 }
 
 func (d *decoder) branch(o *operands, p unsafe.Pointer, pos int) int {

@@ -52,130 +52,130 @@ func (e *encoder) one(sub *program, b []byte, p unsafe.Pointer) ([]byte, bool) {
 // run is [encoder.one] for count values, stride bytes apart. It is one long
 // function because a call for each field would cost as much as the field.
 func (e *encoder) run(table *program, b []byte, p unsafe.Pointer, count int, stride uintptr) ([]byte, bool) {
-	ops := table.ops
 	var entry any
-	for item := 0; ; p = unsafe.Add(p, stride) {
-		for i := range ops {
-			o := &ops[i]
-			q := unsafe.Add(p, o.off)
-			ok := true
-			if o.mode != 0 {
-				if o.mode&keyed != 0 {
-					if entry, ok = (*(*map[string]any)(p))[o.key]; !ok {
-						b, ok = e.missing(o, b)
-						goto next
-					}
-					e.found++
-					q = onStack(unsafe.Pointer(&entry))
-				}
-				switch {
-				case o.mode&boxed != 0:
-					switch v := (*eface)(q); {
-					case v.typ == nil && o.mode&nullable != 0:
-						b = append(b, o.null)
-						continue
-					case v.typ != o.word || v.data == nil:
-						b, ok = e.dynamic(o.dynamic, b, *(*any)(q))
-						goto next
-					case o.code == opObject || o.code == opMap: // the word is the map itself
-						q = unsafe.Pointer(&v.data)
-					default:
-						q = v.data
-					}
-				case *(*unsafe.Pointer)(q) == nil: // a pointer, slice or map
-					if o.mode&nullable != 0 {
-						b = append(b, o.null)
-						continue
-					}
-					b, ok = e.invalidf(b, "the pointer is nil, and the schema does not allow null")
+	var w walk
+	for o := w.start(table.ops, p, count, stride); o != nil; o = w.after(o) {
+		q := unsafe.Add(w.value, o.off)
+		ok := true
+		if o.mode != 0 {
+			if o.mode&keyed != 0 {
+				if entry, ok = (*(*map[string]any)(w.value))[o.key]; !ok {
+					b, ok = e.missing(o, b)
 					goto next
-				case o.mode&pointed != 0:
-					q = *(*unsafe.Pointer)(q)
 				}
-				if o.mode&nullable != 0 {
-					b = append(b, o.some)
-				}
+				e.found++
+				q = onStack(unsafe.Pointer(&entry))
 			}
-
-			switch o.code {
-			case opString:
-				s := *(*string)(q)
-				if n := len(s); n < 64 && n < cap(b)-len(b) {
-					// Copy a short string by words, looking for a byte outside ASCII on the way.
-					src, dst := unsafe.Pointer(unsafe.StringData(s)), unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), len(b))
-					*(*byte)(dst) = byte(2 * n)
-					var seen uint64
-					switch {
-					case n >= 8:
-						for at := 0; at < n-8; at += 8 {
-							seen |= move8(dst, src, at)
-						}
-						seen |= move8(dst, src, n-8)
-					case n >= 4:
-						seen = move4(dst, src, 0) | move4(dst, src, n-4)
-					case n > 0:
-						seen = move1(dst, src, 0) | move1(dst, src, n/2) | move1(dst, src, n-1)
-					}
-					if seen&0x8080808080808080 == 0 {
-						b = b[:len(b)+1+n]
-						continue
-					}
-				}
-				b, ok = e.text(b, s)
-			case opLong:
-				b = raw.AppendLong(b, *(*int64)(q))
-			case opInt:
-				b = raw.AppendLong(b, int64(*(*int32)(q)))
-			case opDouble:
-				b = binary.LittleEndian.AppendUint64(b, *(*uint64)(q))
-			case opFloat:
-				b = binary.LittleEndian.AppendUint32(b, *(*uint32)(q))
-			case opBool:
-				b = append(b, *(*byte)(q))
-			case opEnum:
-				b, ok = e.symbol(o.operands, b, *(*string)(q))
-			case opMillis, opMicros:
-				t := (*time.Time)(q)
-				switch seconds := t.Unix(); {
-				case seconds > safeSeconds || seconds < -safeSeconds:
-					b, ok = e.convert(o, b, q)
-				case o.code == opMillis:
-					b = raw.AppendLong(b, t.UnixMilli())
+			switch {
+			case o.mode&boxed != 0:
+				switch v := (*eface)(q); {
+				case v.typ == nil && o.mode&nullable != 0:
+					b = append(b, o.null)
+					continue
+				case v.typ != o.word || v.data == nil:
+					b, ok = e.dynamic(o.dynamic, b, *(*any)(q))
+					goto next
+				case o.code == opObject || o.code == opMap: // the word is the map itself
+					q = unsafe.Pointer(&v.data)
 				default:
-					b = raw.AppendLong(b, t.UnixMicro())
+					q = v.data
 				}
-			case opWideInt:
-				if v := *(*int64)(q); raw.FitsInt(v) {
-					b = raw.AppendLong(b, v)
-				} else {
-					b, ok = e.convert(o, b, q)
+			case *(*unsafe.Pointer)(q) == nil: // a pointer, slice or map
+				if o.mode&nullable != 0 {
+					b = append(b, o.null)
+					continue
 				}
-			case opBytes:
-				b = raw.AppendSpan(b, *(*[]byte)(q))
-			case opFixed:
-				b = append(b, bytesAt(q, o.node.Size)...)
-			case opLiteral:
-				b = append(b, o.constant...)
-			case opCustom:
-				b, ok = e.convert(o, b, q)
-			case opArray:
-				b, ok = e.array(o.operands, b, (*sliceHeader)(q))
-			case opObject:
-				b, ok = e.record(o.operands, b, q)
-			default:
-				b, ok = e.nested(o, b, q)
+				b, ok = e.invalidf(b, "the pointer is nil, and the schema does not allow null")
+				goto next
+			case o.mode&pointed != 0:
+				q = *(*unsafe.Pointer)(q)
 			}
-		next:
-			if !ok {
-				e.item = item
-				e.failure.Within(o.path)
-				return b, false
+			if o.mode&nullable != 0 {
+				b = append(b, o.some)
 			}
 		}
-		if item++; item == count {
-			return b, true
+
+		// The two commonest ops come before the switch, as a branch costs less than its jump.
+		if o.code == opString {
+			s := *(*string)(q)
+			if n := len(s); n < 64 && n < cap(b)-len(b) {
+				// Copy a short string by words, looking for a byte outside ASCII on the way.
+				src, dst := unsafe.Pointer(unsafe.StringData(s)), unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), len(b))
+				*(*byte)(dst) = byte(2 * n)
+				var seen uint64
+				switch {
+				case n >= 8:
+					seen = move8(dst, src, 0) | move8(dst, src, n-8)
+					for at := 8; at < n-8; at += 8 {
+						seen |= move8(dst, src, at)
+					}
+				case n >= 4:
+					seen = move4(dst, src, 0) | move4(dst, src, n-4)
+				case n > 0:
+					seen = move1(dst, src, 0) | move1(dst, src, n/2) | move1(dst, src, n-1)
+				}
+				if seen&0x8080808080808080 == 0 {
+					b = b[:len(b)+1+n]
+					continue
+				}
+			}
+			b, ok = e.text(b, s)
+			goto next
+		}
+		if o.code == opLong {
+			b = raw.AppendLong(b, *(*int64)(q))
+			continue
+		}
+		switch o.code {
+		case opInt:
+			b = raw.AppendLong(b, int64(*(*int32)(q)))
+		case opDouble:
+			b = binary.LittleEndian.AppendUint64(b, *(*uint64)(q))
+		case opFloat:
+			b = binary.LittleEndian.AppendUint32(b, *(*uint32)(q))
+		case opBool:
+			b = append(b, *(*byte)(q))
+		case opEnum:
+			b, ok = e.symbol(o.operands, b, *(*string)(q))
+		case opMillis, opMicros:
+			t := (*time.Time)(q)
+			switch seconds := t.Unix(); {
+			case seconds > safeSeconds || seconds < -safeSeconds:
+				b, ok = e.convert(o, b, q)
+			case o.code == opMillis:
+				b = raw.AppendLong(b, t.UnixMilli())
+			default:
+				b = raw.AppendLong(b, t.UnixMicro())
+			}
+		case opWideInt:
+			if v := *(*int64)(q); raw.FitsInt(v) {
+				b = raw.AppendLong(b, v)
+			} else {
+				b, ok = e.convert(o, b, q)
+			}
+		case opBytes:
+			b = raw.AppendSpan(b, *(*[]byte)(q))
+		case opFixed:
+			b = append(b, bytesAt(q, o.node.Size)...)
+		case opLiteral:
+			b = append(b, o.constant...)
+		case opCustom:
+			b, ok = e.convert(o, b, q)
+		case opArray:
+			b, ok = e.array(o.operands, b, (*sliceHeader)(q))
+		case opObject:
+			b, ok = e.record(o.operands, b, q)
+		default:
+			b, ok = e.nested(o, b, q)
+		}
+	next:
+		if !ok {
+			e.item = w.item
+			e.failure.Within(o.path)
+			return b, false
 		}
 	}
+	return b, true
 }
 
 // The move functions copy from src+at to one past dst+at, and return what they copied.
