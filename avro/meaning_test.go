@@ -2,6 +2,7 @@ package avro_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 	"time"
 
@@ -114,11 +115,43 @@ func TestAStructFieldNeverGetsTwoUnits(t *testing.T) {
 		require.NoError(t, d.Deserialize(t.Context(), "t", unhex("0000000002 02"), &got), "the same unit by another name")
 		err := d.Deserialize(t.Context(), "t", unhex("0000000003 02"), &got)
 		assert.Equal(t, serde.Halt, serde.ActionFor(err))
-		require.ErrorContains(t, err, "field F")
+		require.ErrorContains(t, err, ".F takes the stored value")
 		require.ErrorContains(t, must(avro.NewDeserializer[holder[int64]](client, reader)).Preflight(t.Context(), "t"), "version 3")
 	}
 	require.NoError(t, must(avro.NewDeserializer[holder[time.Time]](client, nil)).Preflight(t.Context(), "t"))
 	require.NoError(t, must(avro.NewDeserializer[struct{}](client, nil)).Preflight(t.Context(), "t"))
+}
+
+func TestUnitsGoByPlaceAndSpareDynamicValues(t *testing.T) {
+	const micros = `{'type':'long','logicalType':'timestamp-micros'}`
+	pair := func(a, b, more string) string {
+		inner := func(name, typ string) string { return strings.Replace(field(typ), `"R"`, `"`+name+`"`, 1) }
+		return record(`{'name':'a','type':` + inner("A", a) + `},{'name':'b','type':` + inner("B", b) + `}` + more)
+	}
+	client := registry(t, pair(millis, micros, ""), pair(millis, micros, `,{'name':'c','type':'null'}`), pair(micros, micros, ""))
+	type twice[T any] struct {
+		A T `avro:"a"`
+		B T `avro:"b"`
+	}
+	err := must(avro.NewDeserializer[twice[holder[int64]]](client, nil)).Preflight(t.Context(), "t")
+	require.ErrorContains(t, err, ".A.F takes")
+	require.ErrorContains(t, err, "version 3")
+	require.NotContains(t, err.Error(), "version 2")
+
+	columns := record(`{'name':'due','type':{'type':'int','connect.name':'io.debezium.time.Date'}},{'name':'at','type':{'type':'long','connect.name':'io.debezium.time.Timestamp'}}`)
+	envelope := field(strings.Replace(columns, `"R"`, `"Value"`, 1))
+	client = registry(t, envelope, strings.Replace(envelope, "time.Timestamp", "time.MicroTimestamp", 1))
+	require.NoError(t, must(avro.NewDeserializer[holder[map[string]any]](client, nil)).Preflight(t.Context(), "t"))
+
+	client = registry(t, quoted(millis), quoted(micros))
+	require.ErrorContains(t, must(avro.NewDeserializer[int64](client, nil)).Preflight(t.Context(), "t"), "int64 takes")
+}
+
+func TestADurationGoesByTheWritersUnitUnderAPlainReader(t *testing.T) {
+	var got holder[time.Duration]
+	require.NoError(t, resolve(debezium("long", "MicroTime"), field(`'long'`), []byte{2}, &got))
+	assert.Equal(t, time.Microsecond, got.F)
+	require.ErrorIs(t, resolve(debezium("long", "Timestamp"), field(`'long'`), []byte{2}, &got), serde.ErrUnreadable)
 }
 
 func TestPreflightAcceptsAConversionThatTheReaderExpects(t *testing.T) {
@@ -163,6 +196,7 @@ func TestNamesakesInOneUnionAreTwoTypes(t *testing.T) {
 		require.NoError(t, resolve(both, quoted(reader), []byte{0}, new(any)))
 		require.ErrorIs(t, resolve(both, quoted(reader), []byte{2}, new(any)), serde.ErrStranger)
 	}
+	require.ErrorContains(t, resolve(both, quoted(`[`+event("c.Opened")+`,`+event("d.Opened")+`]`), []byte{2}, new(any)), "several")
 	s := must(avro.NewSerializer[struct{}](registry(t, both), avro.MustParse(quoted(event("c.Opened"))), serde.UseLatest()))
 	require.ErrorContains(t, s.Preflight(t.Context(), "t"), "lacks the branch c.Opened")
 }

@@ -34,7 +34,7 @@ func hasLookalike(union, branch *schema.Node) bool {
 	isObject := func(n *schema.Node) bool { return n.Kind == schema.Record || n.Kind == schema.Map }
 	return isObject(branch) && slices.ContainsFunc(union.Branches, func(other *schema.Node) bool {
 		if other == branch || !isObject(other) {
-			return false
+			return other.Logical == schema.Duration // which is printed as an object too
 		}
 		return other.Kind == schema.Map || branch.Kind == schema.Map ||
 			!slices.ContainsFunc(branch.Fields, func(f schema.Field) bool { return other.Index(f.Name) < 0 }) &&

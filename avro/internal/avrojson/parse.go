@@ -185,8 +185,9 @@ func (p *parser) bare(n *schema.Node, v *jsontree.Value) *raw.Failure {
 		return p.branch(n, 1-n.NullBranch(), v)
 	}
 	start, best := len(p.out), -1
+	isScalar := v.Kind != jsontree.Object && v.Kind != jsontree.Array
 	for i, b := range n.Branches {
-		if p.dialect == defaults && yields(n, b, v) {
+		if isScalar && (b.Kind == schema.Record || b.Elem != nil) || p.dialect == defaults && yields(n, b, v) {
 			continue
 		}
 		mark := len(p.out)

@@ -26,7 +26,7 @@ type Decoder struct {
 func NewDecoder(s *plan.Step, t reflect.Type, project bool, limits *format.Limits) (*Decoder, error) {
 	c := decodeCompiler{project: project, programs: map[decodeKey]*program{},
 		members: map[typedNode][]*member{}, symbols: map[[2]*schema.Node][]string{}}
-	ops, err := c.compile(s, t, 0)
+	ops, err := c.inField(t.String(), func() ([]op, error) { return c.compile(s, t, 0) })
 	if err != nil {
 		return nil, raw.Fail(err).Err(s.Reader)
 	}
@@ -40,12 +40,10 @@ type decodeKey struct {
 
 type decodeCompiler struct {
 	types
+	unitNotes
 	project  bool
 	programs map[decodeKey]*program
 	inlined  int // levels of structs in the table being built
-
-	member structField // the innermost that is being compiled
-	units  []storedUnit
 
 	// These spare each branch of a union, and each use of an enum, the work for all.
 	members map[typedNode][]*member
@@ -96,9 +94,7 @@ func (c *decodeCompiler) compile(s *plan.Step, t reflect.Type, off uintptr) ([]o
 	case s.Op == plan.Record:
 		return nil, wrongType(s.Reader, t)
 	}
-	if unit := c.writersUnit(s, t); unit != "" && c.member.owner != nil {
-		c.units = append(c.units, storedUnit{c.member, unit})
-	}
+	c.noteUnit(s, t)
 	code, x, err := c.leaf(s, t)
 	return single(code, off, x), err
 }
@@ -153,7 +149,7 @@ func (c *decodeCompiler) boxed(s *plan.Step, off uintptr) ([]op, error) {
 	if t.Kind() == reflect.Pointer {
 		target = t.Elem()
 	}
-	ops, err := c.compile(s, target, 0)
+	ops, err := c.inAny(func() ([]op, error) { return c.compile(s, target, 0) })
 	if err != nil {
 		return nil, err
 	}

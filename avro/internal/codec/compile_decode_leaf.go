@@ -43,7 +43,7 @@ func (c *decodeCompiler) integer(s *plan.Step, t reflect.Type) (opcode, func(int
 	switch {
 	case meaning.IsTime() && isLike(t, timeType):
 		return timeOp(meaning)
-	case meaning != schema.None && t == timeOfDayType:
+	case meaning.Unit() != 0 && t == timeOfDayType:
 		if meaning.IsTime() {
 			return opNothing, nil
 		}
@@ -51,7 +51,7 @@ func (c *decodeCompiler) integer(s *plan.Step, t reflect.Type) (opcode, func(int
 			*at[time.Duration](p), err = logical.TimeOfDay(meaning, v)
 			return err
 		}
-	case isFloat(t) && reader == schema.Float, t.Kind() == reflect.Float64 && reader != schema.Long && meaning == schema.None:
+	case isFloat(t) && reader == schema.Float, t.Kind() == reflect.Float64 && reader != schema.Long && s.Reader.Measure == schema.None:
 		if t.Kind() == reflect.Float32 {
 			return opInteger, func(v int64, p address) error { *at[float32](p) = float32(v); return nil }
 		}

@@ -76,7 +76,7 @@ func (c *decodeCompiler) structure(s *plan.Step, t reflect.Type, off uintptr) ([
 		return single(opCall, off, operands{sub: sub}), err
 	}
 	c.inlined++
-	defer func(outer structField) { c.inlined, c.member = c.inlined-1, outer }(c.member)
+	defer func() { c.inlined-- }()
 	members, err := recordMembers(s.Reader, t, func(*schema.Field) bool { return c.project })
 	if err != nil {
 		return nil, err
@@ -89,8 +89,7 @@ func (c *decodeCompiler) structure(s *plan.Step, t reflect.Type, off uintptr) ([
 		if m == nil {
 			return nil, nil
 		}
-		c.member = structField{t, m.goName}
-		ops, err := c.field(step, m, m.offset(off), constant)
+		ops, err := c.inField(m.goName, func() ([]op, error) { return c.field(step, m, m.offset(off), constant) })
 		return throughHops(m.hops, off, embedded, ops), err
 	})
 	if renewals := c.renewals(members, off); len(renewals) > 0 {

@@ -94,7 +94,7 @@ func (c *decodeCompiler) unionStruct(s *plan.Step, t reflect.Type, off uintptr) 
 	}
 	table := single(opClear, off, operands{typ: c.describe(t)})
 	if m := members[s.Branch]; s.Elem.Reader.Kind != schema.Null {
-		ops, err := c.compile(s.Elem, m.typ, off+m.off)
+		ops, err := c.inField(m.goName, func() ([]op, error) { return c.compile(s.Elem, m.typ, off+m.off) })
 		return append(table, ops...), err
 	}
 	return table, nil

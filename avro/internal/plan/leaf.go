@@ -76,7 +76,7 @@ func (s *Step) unfit() error {
 
 // Meaning returns the side whose Measure says what a Leaf's stored value means.
 func (s *Step) Meaning() *schema.Node {
-	if s.Converts {
+	if s.Converts || s.Reader.Measure == schema.None {
 		return s.Writer
 	}
 	return s.Reader

@@ -50,7 +50,7 @@ func (s *Step) mismatch() {
 func (s *Step) stranger(taken *schema.Node) *Step {
 	refusal := &Step{Op: Mismatch, Writer: s.Writer, Reader: s.Reader, broken: s.broken, flawed: true, doomed: true}
 	refusal.add(problem{counted: s.broken, refuses: true}, "NAME_MISMATCH",
-		fmt.Sprintf("the writer has both %s and %s, so they are two types", s.Writer.Name, taken.Name), "add the branch to the reader")
+		"several of the writer's types would be read as "+taken.Name, "add the branch to the reader, or an alias if it has moved")
 	return refusal
 }
 

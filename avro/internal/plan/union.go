@@ -102,15 +102,27 @@ func (s *Step) choose() {
 }
 
 // partNamesakes refuses each branch of the writer's union that would be read,
-// for its short name alone, as a type which that union has too.
+// for its short name alone, as the same type as another of its branches.
 func (s *Step) partNamesakes() {
-	for i, b := range s.Branches {
-		taken := b.Reader
+	taken := func(b *Step) *schema.Node {
 		if b.Op == IntoUnion {
-			taken = b.Elem.Reader
+			return b.Elem.Reader
 		}
-		if taken.Name != "" && affinity(b.Writer, taken) == related && s.Writer.Index(taken.Name) >= 0 {
-			s.Branches[i] = b.stranger(taken)
+		return b.Reader
+	}
+	isNamesake := func(b *Step) bool { return b.Writer.Name != "" && affinity(b.Writer, taken(b)) == related }
+	if !slices.ContainsFunc(s.Branches, isNamesake) {
+		return
+	}
+	suitors := map[*schema.Node]int{}
+	for _, b := range s.Branches {
+		if b.Op != Mismatch {
+			suitors[taken(b)]++
+		}
+	}
+	for i, b := range s.Branches {
+		if isNamesake(b) && suitors[taken(b)] > 1 {
+			s.Branches[i] = b.stranger(taken(b))
 		}
 	}
 }
