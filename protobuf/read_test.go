@@ -293,3 +293,19 @@ func TestAStrangerThatMayBeMiscountedSaysSo(t *testing.T) {
 	require.ErrorIs(t, err, serde.ErrStranger)
 	require.ErrorContains(t, err, "CountMapEntries")
 }
+
+func TestOtherwiseTakesNothingThatMayBeACases(t *testing.T) {
+	r := newRegistry(t)
+	client := must(registryclient.New(r.URL))
+	lines := must(protobuf.NewDeserializer[testpb.Order_Line](client))
+	d := must(serde.Dispatch[any](lines, serde.Otherwise(func(name string) *string { return &name })))
+	id := r.add("message Order { map<string, string> m = 1; message Line { string sku = 1; } message Note { string text = 1; } } message Line {} message Refund {}")
+	var got any
+	require.NoError(t, d.Deserialize(t.Context(), "t", record(id, "0204"), &got))
+	assert.Equal(t, new("magicbyte.test.Refund"), got)
+	require.ErrorIs(t, d.Deserialize(t.Context(), "t", record(id, "0202"), &got), serde.ErrStranger, "a namesake")
+	require.ErrorIs(t, d.Deserialize(t.Context(), "t", record(id, "040002 0a0161"), &got), serde.ErrStranger, "a Line, as Python counts")
+
+	_, err := serde.Dispatch[any](lines, must(protobuf.NewDeserializer[testpb.Order](client, protobuf.CountMapEntries())))
+	require.ErrorContains(t, err, "CountMapEntries")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/registryclient"
@@ -112,6 +113,9 @@ func openCases(event reflect.Type, cases []Case) (all []dispatchCase, otherwise 
 			if other.name == c.name && other.language == c.language {
 				return nil, nil, fmt.Errorf("two cases read %s; keep one", c.name)
 			}
+			if other.language == c.language && other.cfg.CountMapEntries != c.cfg.CountMapEntries {
+				return nil, nil, fmt.Errorf("only one of the cases for %s and %s has CountMapEntries; make them alike", other.name, c.name)
+			}
 			if other.client != c.client || other.cfg.Key != c.cfg.Key || !slices.Equal(other.cfg.IgnoredRules, c.cfg.IgnoredRules) {
 				return nil, nil, fmt.Errorf("the cases for %s and %s differ in their client, ForKey or IgnoreRules; make them alike", other.name, c.name)
 			}
@@ -149,7 +153,7 @@ func bindCases[E any](cases []dispatchCase, otherwise func(string) any, src form
 			case !errors.Is(v.Err, ErrStranger):
 				claims[i] = append(claims[i], claim)
 			}
-			out.Variants[i].Name, doubted[i] = v.Name, doubted[i] || v.Doubt != nil
+			out.Variants[i].Name, doubted[i] = v.Name, doubted[i] || v.Doubt != nil || shortName(v.Name) == shortName(c.name)
 		}
 	}
 	for i := range out.Variants {
@@ -168,6 +172,8 @@ func bindCases[E any](cases []dispatchCase, otherwise func(string) any, src form
 	}
 	return out, nil
 }
+
+func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func deliver[E any](decode func([]byte) (any, error)) func([]byte, *E) error {
 	return func(payload []byte, dst *E) error {

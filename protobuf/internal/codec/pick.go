@@ -27,6 +27,7 @@ func Bind[T any](writer *schema.File, cfg *format.Config, variant func(protorefl
 		}
 		if v, other := &b.Variants[c.expected.variant], &b.Variants[c.other.variant]; other.Err == nil && errors.Is(v.Err, format.ErrStranger) {
 			v.Err = fmt.Errorf("%w; or, if Confluent's Go or Python client wrote it, it is a %s and needs protobuf.CountMapEntries", v.Err, other.Name)
+			v.Doubt = v.Err
 		}
 	}
 	return b
