@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/jsonschema/internal/bind"
@@ -52,7 +53,7 @@ func newReader[T any](reader *Schema, cfg *format.Config, deliver func(*tape.Doc
 	r := &reading[T]{cfg: cfg, deliver: deliver}
 	out := format.Reader[T]{Type: registryclient.JSON, Name: reader.Title(), Bind: r.bind}
 	if reader != nil {
-		r.reader = reader.asReader()
+		r.reader = check.NewReader(reader.graph, cfg.IgnoreFormats)
 	}
 	if cfg.Unframed {
 		if reader == nil {
@@ -92,12 +93,9 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 	}
 	var binding format.Binding[T]
 	for _, n := range types {
-		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode, Err: lacking}
+		v := format.Variant[T]{Name: cmp.Or(n.Title(), writer.Root.Title()), Decode: decode, Err: lacking, Gaps: func() error { return r.gaps(writer, n) }}
 		if r.reader != nil {
 			recognize(&v, n, writer, r.reader.Schema)
-		}
-		if r.reader != nil && !writer.Same(r.reader.Schema) {
-			v.Gaps = func() error { return format.Incompatible(compat.Gaps(n, r.reader.Root)) }
 		}
 		binding.Variants = append(binding.Variants, v)
 	}
@@ -105,6 +103,18 @@ func (r *reading[T]) bind(src format.Source) (format.Binding[T], error) {
 		binding.Pick = func(_ format.Indexes, payload []byte) (int, error) { return pick(writer, types, payload, r.cfg) }
 	}
 	return binding, nil
+}
+
+// gaps says why some valid records of n, one of writer's types, would be refused.
+func (r *reading[T]) gaps(writer *schema.Schema, n *schema.Node) error {
+	if r.reader == nil {
+		return bind.HoldsNulls(reflect.TypeFor[T](), n)
+	}
+	var breaks []format.Break
+	if !writer.Same(r.reader.Schema) {
+		breaks = slices.DeleteFunc(compat.Gaps(n, r.reader.Root), func(b format.Break) bool { return r.cfg.IgnoreFormats && b.Kind == compat.FormatChanged })
+	}
+	return errors.Join(format.Incompatible(breaks), bind.HoldsNulls(reflect.TypeFor[T](), r.reader.Root))
 }
 
 func pick(writer *schema.Schema, types []*schema.Node, payload []byte, cfg *format.Config) (int, error) {

@@ -173,9 +173,11 @@ func TestAMissingAmountNeverReadsAsZero(t *testing.T) {
 	type line struct {
 		Cents int64 `json:"cents"`
 	}
+	type Extra struct{ Tax int64 }
 	type lenient struct {
 		Cents    *int64 `json:"cents"`
 		Discount int64  `json:"discount,omitzero"`
+		*Extra
 	}
 	r := newRegistry(t)
 	for _, tt := range []struct{ name, writer, payload, mend string }{
@@ -187,13 +189,19 @@ func TestAMissingAmountNeverReadsAsZero(t *testing.T) {
 			require.ErrorContains(t, err, "/cents")
 			require.ErrorContains(t, err, tt.mend)
 			assert.Equal(t, serde.Halt, serde.ActionFor(err))
+			r.register(tt.name+"-value", tt.writer)
+			require.ErrorContains(t, deserializer[line](r, "").Preflight(t.Context(), tt.name), tt.mend)
+			require.NoError(t, deserializer[lenient](r, "").Preflight(t.Context(), tt.name))
 			got, err := read[lenient](r, tt.writer, "", tt.payload)
 			require.NoError(t, err)
 			assert.Equal(t, lenient{}, got)
 		})
 	}
-	r.register("lines-value", closed(`"amount":{}`))
-	require.ErrorIs(t, deserializer[line](r, "").Preflight(t.Context(), "lines"), serde.ErrUnreadable)
+	r.register("lines-value", open(`"cents":{}`))
+	require.NoError(t, deserializer[line](r, "").Preflight(t.Context(), "lines"), "a schema that names no type names no null")
+	nullable := open(`"cents":` + oneOf(`{"type":"null"}`, `{"type":"integer"}`))
+	r.register("nullable-value", nullable)
+	require.ErrorContains(t, deserializer[line](r, nullable).Preflight(t.Context(), "nullable"), "/cents: null")
 }
 
 func TestIgnoreFormatsChecksTheRest(t *testing.T) {
@@ -202,6 +210,12 @@ func TestIgnoreFormatsChecksTheRest(t *testing.T) {
 	got, err := read[string](r, schema, `{"format":"date-time"}`, naive, jsonschema.IgnoreFormats())
 	require.NoError(t, err)
 	assert.Equal(t, "2024-01-01T01:02:03", got)
+	dated := closed(`"at":{"type":"string","format":"date-time","default":` + naive + `}`)
+	filled, err := read[map[string]string](r, `{}`, dated, `{}`, jsonschema.IgnoreFormats())
+	require.NoError(t, err)
+	assert.Equal(t, map[string]string{"at": got}, filled)
+	r.register("dated-value", closed(`"at":{"type":"string"}`))
+	require.NoError(t, deserializer[any](r, dated, jsonschema.IgnoreFormats()).Preflight(t.Context(), "dated"))
 	_, err = read[string](r, schema, "", naive)
 	require.ErrorContains(t, err, "IgnoreFormats")
 	_, err = read[string](r, schema, "", `"2024-01-01T01:02:03Z"`, jsonschema.IgnoreFormats())

@@ -66,7 +66,7 @@ func TestHazardsAreWhatTheRegistryOverlooks(t *testing.T) {
 	writer := toolSchema(t, titled("A", `"at":{"type":"string"},"unit":{"default":"ms"}`))
 	reader := toolSchema(t, titled("B", `"at":{"type":"string","format":"date"},"unit":{"default":"s"}`, `"required":["id"]`, `"propertyNames":{"maxLength":4}`))
 	assert.Empty(t, reader.Breaks(writer))
-	assert.Equal(t, "UNCHECKED_KEYWORD_CHANGED, /at UNCHECKED_KEYWORD_CHANGED, /unit DEFAULT_CHANGED, /id REQUIRED_ATTRIBUTE_ADDED, TITLE_CHANGED", kinds(reader.Hazards(writer)))
+	assert.Equal(t, "UNCHECKED_KEYWORD_CHANGED, /at FORMAT_CHANGED, /unit DEFAULT_CHANGED, /id REQUIRED_ATTRIBUTE_ADDED, TITLE_CHANGED", kinds(reader.Hazards(writer)))
 	assert.Empty(t, reader.Hazards(reader))
 }
 

@@ -3,7 +3,6 @@ package jsonschema
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/magicbyte/magicbyte/internal/format"
 	"github.com/magicbyte/magicbyte/jsonschema/internal/check"
@@ -18,8 +17,7 @@ type Ref struct{ Name, Text string }
 
 // A Schema is a parsed JSON Schema. It is safe for concurrent use.
 type Schema struct {
-	graph    *schema.Schema
-	asReader func() *check.Reader
+	graph *schema.Schema
 }
 
 // Parse checks a schema against its draft and compiles it. refs must hold all
@@ -33,7 +31,7 @@ func Parse(text string, refs ...Ref) (*Schema, error) {
 	if err != nil {
 		return nil, fmt.Errorf("jsonschema: %w", err)
 	}
-	return &Schema{graph, sync.OnceValue(func() *check.Reader { return check.NewReader(graph) })}, nil
+	return &Schema{graph}, nil
 }
 
 // MustParse is [Parse] for schemas that are part of the program. It panics on an error.
@@ -80,7 +78,7 @@ func (s *Schema) Validate(doc []byte) error {
 	if s.unparsed() {
 		return errUnparsed
 	}
-	job := check.Begin(&format.DefaultConfig)
+	job := check.Begin(&format.Config{Limits: format.DefaultLimits})
 	defer job.End()
 	err := job.Scan(doc)
 	if err == nil {

@@ -48,9 +48,6 @@ type Config struct {
 	CountMapEntries bool // Protobuf
 }
 
-// DefaultConfig is the sum of no options.
-var DefaultConfig = Config{Limits: DefaultLimits}
-
 // Pinned reports whether the registry, and not the local schema, decides what is written.
 func (c *Config) Pinned() bool { return c.UseLatest || c.UseID != 0 }
 

@@ -77,6 +77,7 @@ func TestFormats(t *testing.T) {
 		step{"GET /schemas/ids/1?format=resolved", "", "message M"},
 		step{"POST /subjects/part/versions", part, `"id":2`},
 		step{"POST /subjects/whole/versions", whole, `"id":3`},
+		step{"GET /subjects/whole/versions/1/schema?format=resolved", "", `fixed`},
 		step{"GET /schemas/ids/3?format=resolved", "", `fixed`},
 		step{"GET /schemas/ids/3?format=serialized", "", `\"items\":\"Part\"`},
 	)

@@ -81,7 +81,8 @@ func (s *store) getText(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bareText(v.Text), nil
+	d, err := v.spelled(r, v.document())
+	return bareText(d.Text), err
 }
 
 func (s *store) listReferrers(r *request) (any, error) {

@@ -102,14 +102,20 @@ func (s *state) outlier(t int, cause error, text string, args ...any) error {
 	return fault
 }
 
-// mismatch is the result for a value of another kind than v takes. A null leaves
-// v nil or an empty string; any other zero would pass for data.
+// mismatch is the result for a value of another kind than v takes.
 func (s *state) mismatch(t int, v reflect.Value) error {
 	switch {
 	case s.doc.Kind(t) != tape.Null:
 		return s.unreadable(t, "a JSON %v cannot go into a Go %v; change the Go type", s.doc.Kind(t), v.Type())
-	case isNilable(v.Type()) || v.Kind() == reflect.String:
+	case takesNull(v.Type()):
 		return nil
 	}
-	return s.unreadable(t, "null would read as a zero %v; use a pointer, or tag the field omitzero if zero means none", v.Type())
+	return nullFault(s.doc.Pointer(t), v.Type())
+}
+
+// takesNull reports whether t's zero can stand for null. Any but nil or an empty string would pass for data.
+func takesNull(t reflect.Type) bool { return isNilable(t) || t.Kind() == reflect.String }
+
+func nullFault(path string, t reflect.Type) error {
+	return format.Faultf(format.ErrUnreadable, path, "null would read as a zero %v; use a pointer or, for a struct's field whose zero means none, the tag omitzero", t)
 }

@@ -27,6 +27,7 @@ type field struct {
 	tagged       bool
 	quoted       bool // has the string option
 	omits        bool // has omitempty or omitzero, so its zero stands for no value
+	indirect     bool // is behind an embedded pointer, which stays nil without it
 }
 
 // fieldsOf returns the fields that encoding/json sees in a struct, in order.
@@ -64,7 +65,11 @@ func appendFields(all []field, t reflect.Type, index []int, within []reflect.Typ
 		f := field{name: name, goName: sf.Name, index: slices.Concat(index, sf.Index), typ: sf.Type, tagged: validName(name)}
 		if !f.tagged && embedded {
 			if !slices.Contains(within, inner) {
+				first := len(all)
 				all = appendFields(all, inner, f.index, append(within, inner))
+				for i := first; i < len(all) && inner != sf.Type; i++ {
+					all[i].indirect = true
+				}
 			}
 			continue
 		}
@@ -94,6 +99,9 @@ func isNilable(t reflect.Type) bool {
 	}
 	return false
 }
+
+// decodesItself reports whether t's own method is given its values, null included.
+func decodesItself(t reflect.Type) bool { return t != timeType && implements(t, unmarshalerType) }
 
 func implements(t reflect.Type, interfaces ...reflect.Type) bool {
 	return slices.ContainsFunc(interfaces, reflect.PointerTo(t).Implements)

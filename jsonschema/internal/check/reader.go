@@ -24,9 +24,9 @@ type fallback struct {
 
 // NewReader works out the defaults of s. One that its own schema refuses is
 // left out: it would make every record that lacks the property unreadable.
-func NewReader(s *schema.Schema) *Reader {
+func NewReader(s *schema.Schema, ignoreFormats bool) *Reader {
 	r := &Reader{Schema: s, defaults: make([][]fallback, len(s.Nodes))}
-	job := Begin(&format.DefaultConfig)
+	job := Begin(&format.Config{Limits: format.DefaultLimits, IgnoreFormats: ignoreFormats})
 	defer job.End()
 	// A default that is an object takes its own schema's defaults in turn, a level each round.
 	for range maxNestedDefaults {

@@ -34,6 +34,9 @@ func Gaps(writer, reader *schema.Node) []format.Break {
 	return run(writer, reader, true, breaking, refusing)
 }
 
+// FormatChanged is the kind of gap that only a check of formats can cause.
+const FormatChanged = "FORMAT_CHANGED"
+
 // A weight is how bad a difference is.
 type weight int
 
@@ -201,8 +204,12 @@ func because(tried []*diff) string {
 func (d *diff) unwatched(was, is *schema.Node, keywords ...string) {
 	for _, keyword := range keywords {
 		if before, after := was.Keyword(keyword), is.Keyword(keyword); after != "" && before != after {
+			kind := "UNCHECKED_KEYWORD_CHANGED"
+			if keyword == "format" {
+				kind = FormatChanged
+			}
 			d.note(refusing, format.Break{
-				Kind: "UNCHECKED_KEYWORD_CHANGED", Writer: fmt.Sprintf("%.80s", orNone(before)), Reader: fmt.Sprintf("%.80s", after),
+				Kind: kind, Writer: fmt.Sprintf("%.80s", orNone(before)), Reader: fmt.Sprintf("%.80s", after),
 				Problem: keyword + " changed, which the registry does not compare", Mend: "make sure that the writer's records satisfy it",
 			})
 		}
