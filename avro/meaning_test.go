@@ -102,6 +102,13 @@ func TestDebeziumsUnitIsAStatedUnit(t *testing.T) {
 			assert.Equal(t, tt.want, got["f"], tt)
 		}
 	}
+	for _, stamp := range []string{field(millis), vouched} {
+		require.NoError(t, resolve(stamp, inMillis, []byte{2}, new(any)))
+		for _, other := range []string{"MicroTime", "MicroDuration"} {
+			require.ErrorIs(t, resolve(debezium("long", other), stamp, []byte{2}, new(any)), serde.ErrUnreadable, other)
+			require.ErrorIs(t, resolve(stamp, debezium("long", other), []byte{2}, new(any)), serde.ErrUnreadable, other)
+		}
+	}
 	s := must(avro.NewSerializer[holder[int64]](registry(t, field(`'long'`)), avro.MustParse(inMicros), serde.UseLatest()))
 	require.ErrorIs(t, s.Preflight(t.Context(), "t"), serde.ErrUnreadable)
 }

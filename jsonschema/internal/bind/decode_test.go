@@ -37,6 +37,7 @@ func agree[T any](t *testing.T) {
 	for _, value := range values {
 		agreeOn[T](t, value)
 		agreeOn[[]*T](t, "["+value+","+value+"]")
+		agreeOn[map[string]T](t, `{"a":`+value+`,"b":null}`)
 		agreeOn[map[string]T](t, `{"a":`+value+`,"b":`+value+`}`)
 		agreeOn[struct{ V T }](t, `{"x":[0],"v":`+value+`}`)
 	}
