@@ -116,6 +116,11 @@ func (s *state) mismatch(t int, v reflect.Value) error {
 // takesNull reports whether t's zero can stand for null. Any but nil or an empty string would pass for data.
 func takesNull(t reflect.Type) bool { return isNilable(t) || t.Kind() == reflect.String }
 
+// refusesNull reports whether t's decoder fails on null. A type's own UnmarshalJSON decides for itself.
+func refusesNull(t reflect.Type) bool {
+	return !takesNull(t) && (t == timeType || !implements(t, unmarshalerType))
+}
+
 func nullFault(path string, t reflect.Type) error {
 	return format.Faultf(format.ErrUnreadable, path, "null would read as a zero %v; use a pointer or, for a struct's field whose zero means none, the tag omitzero", t)
 }

@@ -77,10 +77,9 @@ func appendFields(all []field, t reflect.Type, index []int, within []reflect.Typ
 			f.name = sf.Name
 		}
 		scalar := inner.Kind() >= reflect.Bool && inner.Kind() <= reflect.Float64 || inner.Kind() == reflect.String
-		for option := range strings.SplitSeq(options, ",") {
-			f.quoted = f.quoted || scalar && option == "string"
-			f.omits = f.omits || option == "omitempty" || option == "omitzero"
-		}
+		given := strings.Split(options, ",")
+		f.quoted = scalar && slices.Contains(given, "string")
+		f.omits = slices.Contains(given, "omitempty") || slices.Contains(given, "omitzero")
 		all = append(all, f)
 	}
 	return all
@@ -99,9 +98,6 @@ func isNilable(t reflect.Type) bool {
 	}
 	return false
 }
-
-// decodesItself reports whether t's own method is given its values, null included.
-func decodesItself(t reflect.Type) bool { return t != timeType && implements(t, unmarshalerType) }
 
 func implements(t reflect.Type, interfaces ...reflect.Type) bool {
 	return slices.ContainsFunc(interfaces, reflect.PointerTo(t).Implements)

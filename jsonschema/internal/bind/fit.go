@@ -51,7 +51,7 @@ func newFitter(side format.Side, d demand) *fitter { return &fitter{side, d, map
 // value is [fitter.fit] for a place whose zero does not stand for null.
 func (f *fitter) value(t reflect.Type, n *schema.Node, path string) error {
 	namesNull := func(b *schema.Node) bool { return b.Admits()&tape.Null != 0 && b.Admits() != tape.Any }
-	if f.demand == nullable && n != nil && !takesNull(t) && !decodesItself(t) && n.Admits()&tape.Null != 0 &&
+	if f.demand == nullable && n != nil && refusesNull(t) && n.Admits()&tape.Null != 0 &&
 		(namesNull(n) || slices.ContainsFunc(n.Alternatives(), namesNull)) {
 		return nullFault(path, t)
 	}

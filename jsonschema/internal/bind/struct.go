@@ -25,7 +25,7 @@ func (c compiler) structDecoder(t reflect.Type) *structDecoder {
 		if f.quoted {
 			fd.decode = quotedDecoder(fd.decode)
 		}
-		if f.omits && !decodesItself(f.typ) {
+		if f.omits && refusesNull(f.typ) {
 			fd.decode = nullAsZero(fd.decode)
 		}
 		folded := string(tape.AppendFolded(nil, []byte(f.name)))
